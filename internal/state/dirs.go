@@ -1,0 +1,59 @@
+// Package state knows where steer keeps its files, and how to read, lock and
+// replace them safely.
+package state
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// SystemConfig is the machine-wide config file. It is a variable for tests and
+// packagers (-ldflags -X), and is never taken from the environment, which a
+// project's host settings can change.
+var SystemConfig = "/etc/steer/config.toml"
+
+// ProjectConfigName is the name of a project's config file.
+const ProjectConfigName = ".steer.toml"
+
+// WorkspaceTrashName is the folder in a workspace that takes trashed items
+// where the system's trash can't be written.
+const WorkspaceTrashName = ".steer-trash"
+
+// ErrNoHome means that neither HOME nor the XDG variable names a folder.
+var ErrNoHome = errors.New("no home folder: set HOME to an absolute path")
+
+// Home returns the user's home folder, or "" if there is none.
+func Home() string {
+	home, err := os.UserHomeDir()
+	if err != nil || !filepath.IsAbs(home) {
+		return ""
+	}
+	return filepath.Clean(home)
+}
+
+// ConfigHome returns $XDG_CONFIG_HOME or its default.
+func ConfigHome() (string, error) { return xdg("XDG_CONFIG_HOME", ".config") }
+
+// DataHome returns $XDG_DATA_HOME or its default.
+func DataHome() (string, error) { return xdg("XDG_DATA_HOME", ".local/share") }
+
+// UserConfig returns the path of the user's config file.
+func UserConfig() (string, error) { return xdg("XDG_CONFIG_HOME", ".config", "steer", "config.toml") }
+
+// Path returns a path under the state folder, or that folder. It creates nothing.
+func Path(elem ...string) (string, error) {
+	return xdg("XDG_STATE_HOME", ".local/state", append([]string{"steer"}, elem...)...)
+}
+
+func xdg(variable, underHome string, elem ...string) (string, error) {
+	base := os.Getenv(variable)
+	if !filepath.IsAbs(base) { // the XDG specification says to ignore a relative path
+		home := Home()
+		if home == "" {
+			return "", ErrNoHome
+		}
+		base = filepath.Join(home, underHome)
+	}
+	return filepath.Join(base, filepath.Join(elem...)), nil
+}

@@ -1,0 +1,13 @@
+//go:build !unix
+
+package state
+
+import (
+	"io/fs"
+	"os"
+)
+
+// OpenFile is os.OpenFile.
+func OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error) {
+	return os.OpenFile(path, flag, mode)
+}
