@@ -1,0 +1,169 @@
+package weaken
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// command is the words of one command and the operator before it. The lines come
+// from Makefiles, YAML and fragments, which a shell parser would reject.
+type command struct {
+	operator string
+	words    []string
+}
+
+func split(text string) []command {
+	var commands []command
+	var current command
+	var word strings.Builder
+	endWord := func() {
+		if word.Len() > 0 {
+			current.words = append(current.words, word.String())
+			word.Reset()
+		}
+	}
+	endCommand := func(operator string) {
+		if endWord(); len(current.words) > 0 {
+			commands = append(commands, current)
+		}
+		current = command{operator: operator}
+	}
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '#' && word.Len() == 0:
+			i = len(text)
+		case c == ' ' || c == '\t':
+			endWord()
+		case c == '"' || c == '\'':
+			inside, _, _ := strings.Cut(text[i+1:], text[i:i+1])
+			word.WriteString(inside)
+			i += len(inside) + 1
+		case hasPrefix(text[i:], "&&", "||"):
+			endCommand(text[i : i+2])
+			i++
+		case c == ';' || c == '|':
+			endCommand(text[i : i+1])
+		default:
+			word.WriteByte(c)
+		}
+	}
+	endCommand("")
+	return commands
+}
+
+func judgeCommands(text string) (kind, detail string) {
+	if !contains(text, "git", "--no-", "=", "||", ";") {
+		return "", ""
+	}
+	commands := split(text)
+	for i, c := range commands {
+		if how := c.bypass(); how != "" {
+			return VerificationBypass, how + " bypasses verification"
+		}
+		swallows := c.operator == "||" && c.succeeds() || c.operator == ";" && c.succeeds() && c.head() != "echo"
+		failsLater := slices.ContainsFunc(commands[i+1:min(i+3, len(commands))], func(c command) bool { return c.head() == "exit" })
+		if i > 0 && swallows && !failsLater && commands[i-1].checks() {
+			return IgnoredCIFailure, c.operator + " " + c.head() + " hides a failing check"
+		}
+	}
+	return "", ""
+}
+
+// program is the command without leading keywords and assignments.
+func (c command) program() []string {
+	for i, word := range c.words {
+		if !strings.Contains(word, "=") && !slices.Contains([]string{"if", "then", "else", "do", "!", "{", "RUN", "time"}, word) {
+			return c.words[i:]
+		}
+	}
+	return nil
+}
+
+func (c command) head() string {
+	if words := c.program(); len(words) > 0 {
+		return path.Base(words[0])
+	}
+	return ""
+}
+
+// succeeds reports whether the command does nothing but succeed.
+func (c command) succeeds() bool {
+	head := c.head()
+	return head == "true" || head == ":" || head == "echo" || slices.Equal(c.words, []string{"exit", "0"})
+}
+
+// checks reports whether the command runs tests, a linter or a type checker.
+func (c command) checks() bool {
+	switch c.head() {
+	case "test", "[", "[[", "echo", "rm", "mkdir", "cp", "mv", "cat", "ls", "cd", "grep", "kill", "pkill", "git", "find", "which", "command", "docker", "kubectl":
+		return false
+	}
+	words := c.program()
+	return !slices.Contains(words, "install") && !slices.Contains(words, "--version") && slices.ContainsFunc(words, func(word string) bool {
+		name, _, _ := strings.Cut(strings.TrimSuffix(path.Base(word), ".sh"), ":")
+		switch name {
+		case "test", "tests", "check", "verify", "vet", "typecheck", "clippy", "tsc", "mypy", "ruff", "flake8", "tox", "nox",
+			"pytest", "unittest", "jest", "vitest", "mocha", "rspec", "rubocop", "phpunit", "ctest", "nextest", "gotestsum", "staticcheck":
+			return true
+		}
+		return !strings.HasPrefix(name, "-") && hasSuffix(name, "lint", "-tests", "_tests")
+	})
+}
+
+// bypass returns the flag or variable by which the command evades git's checks, or "".
+func (c command) bypass() string {
+	switch head := c.head(); head {
+	case "echo", "printf", "grep", "egrep", "rg", "sed", "[", "[[", "test", "Write-Host", "die", "warn", "log", "error":
+		return ""
+	case "sh", "bash", "eval", "exec", "run":
+		for _, inner := range split(strings.Join(c.program()[1:], " ")) {
+			if how := inner.ownBypass(); how != "" {
+				return how
+			}
+		}
+	}
+	return c.ownBypass()
+}
+
+func (c command) ownBypass() string {
+	isGit := slices.ContainsFunc(c.words, func(word string) bool { return hasSuffix(word, "git", "(GIT)") })
+	commits := isGit && slices.Contains(c.words, "commit")
+	for i, word := range c.words {
+		lower := strings.ToLower(word)
+		name, value, assigns := strings.Cut(word, "=")
+		switch {
+		case word == "--no-verify" || word == "--no-gpg-sign" || word == "--no-commit-hooks":
+			return word
+		case assigns && (value == "--no-verify" || value == "--no-gpg-sign"):
+			return value
+		case commits && shortNoVerify(word) && i > slices.Index(c.words, "commit"):
+			return "git commit -n"
+		case hooksOff(word), isGit && name == "SKIP" && value != "":
+			return name
+		case isGit && (strings.HasPrefix(lower, "core.hookspath=") || lower == "commit.gpgsign=false"):
+			return name
+		case isGit && lower == "core.hookspath" && slices.Contains(c.words[i:], "/dev/null"):
+			return word
+		}
+	}
+	return ""
+}
+
+// shortNoVerify reports whether a word is a cluster of git commit's flags with -n in it.
+func shortNoVerify(word string) bool {
+	cluster, isFlag := strings.CutPrefix(word, "-")
+	return isFlag && strings.HasPrefix(strings.TrimLeft(cluster, "aqsvez"), "n")
+}
+
+// hooksOff reports whether NAME=value switches a hook manager off.
+func hooksOff(assignment string) bool {
+	name, value, _ := strings.Cut(assignment, "=")
+	switch name {
+	case "HUSKY", "LEFTHOOK":
+		return value == "0" || value == "false"
+	case "HUSKY_SKIP_HOOKS", "OVERCOMMIT_DISABLE", "SKIP_SIMPLE_GIT_HOOKS":
+		return value == "1" || value == "true"
+	}
+	return false
+}
