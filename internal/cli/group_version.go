@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func versionCommands() []*cobra.Command { return nil }
+func versionCommands() []*cobra.Command { return []*cobra.Command{versionCommand()} }
