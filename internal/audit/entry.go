@@ -1,0 +1,45 @@
+// Package audit keeps the log: one hash-chained JSON line for each call and for
+// each decision that a person takes, with secrets and file contents left out.
+package audit
+
+import "time"
+
+// Version is the format of the lines that this steer writes and understands.
+const Version = 1
+
+// CanarySession is the session id of doctor's canary, which is no real call.
+const CanarySession = "steer-doctor"
+
+// Entry is one line of the log. The fields up to Prev are in every line, empty
+// as "", [] or {}; the others only when set.
+type Entry struct {
+	V          int            `json:"v"`
+	Time       time.Time      `json:"time"`
+	Host       string         `json:"host"`
+	Event      string         `json:"event"` // a hook event, or grant, trust, gate, undo or trash
+	SessionID  string         `json:"session_id"`
+	CallID     string         `json:"call_id"`
+	Cwd        string         `json:"cwd"`
+	Workspace  string         `json:"workspace"`
+	Role       string         `json:"role"`
+	ToolName   string         `json:"tool_name"` // the neutral name
+	ToolInput  map[string]any `json:"tool_input"`
+	Outcome    string         `json:"outcome"`
+	Rules      []string       `json:"rules"`
+	Rewritten  string         `json:"rewritten"`
+	Policy     string         `json:"policy"`
+	DurationUS int64          `json:"duration_us"`
+	Prev       string         `json:"prev"`
+
+	HostTool string `json:"host_tool"`
+	Detail   string `json:"detail"`
+	Code     string `json:"code"`
+	Observed string `json:"observed"` // the outcome that observe mode did not enforce
+	Granted  bool   `json:"granted"`
+	Stateful bool   `json:"stateful"` // the verdict rested on what the disk or git held
+	Deletes  bool   `json:"deletes"`
+}
+
+// Outcomes lists what an entry's outcome can be.
+func Outcomes() []string { return []string{"allow", "context", "rewrite", "ask", "deny", "error"} }
+

@@ -1,0 +1,45 @@
+package audit
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+)
+
+// A line ends in ,"sum":"…"}, the start of the hash of all that comes before.
+// The chain alone could tell neither an edited line from a removed one, nor
+// that the last line was edited.
+const (
+	sumKey    = `,"sum":"`
+	sumDigits = 16
+	sumSize   = len(sumKey) + sumDigits + len(`"}`)
+)
+
+// digest is a SHA-256 in hexadecimal.
+type digest [2 * sha256.Size]byte
+
+// hashLine hashes a line without its line feed.
+func hashLine(line []byte) (d digest) {
+	sum := sha256.Sum256(line)
+	hex.Encode(d[:], sum[:])
+	return d
+}
+
+func (d digest) String() string { return string(d[:]) }
+
+// appendSum closes the line that starts at buf[start].
+func appendSum(buf []byte, start int) []byte {
+	sum := hashLine(buf[start:])
+	buf = append(buf, sumKey...)
+	buf = append(buf, sum[:sumDigits]...)
+	return append(buf, `"}`...)
+}
+
+// cutSum splits a line that ends in a sum.
+func cutSum(line []byte) (body, sum []byte, found bool) {
+	at := len(line) - sumSize
+	if at < 0 || !bytes.HasPrefix(line[at:], []byte(sumKey)) || !bytes.HasSuffix(line, []byte(`"}`)) {
+		return nil, nil, false
+	}
+	return line[:at], line[at+len(sumKey):][:sumDigits], true
+}
