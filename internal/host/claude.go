@@ -1,0 +1,166 @@
+package host
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
+)
+
+var claude = Host{
+	Name:  "claude",
+	Title: "Claude Code",
+	Evidence: Evidence{
+		Tier: Verified, Package: "@anthropic-ai/claude-code", Version: "2.1.328",
+		OnCrash: "runs", OnCrashShut: "blocked",
+		Confinement: "only with its optional sandbox",
+		Holes: []Hole{
+			{"`--bare`, `--safe-mode` and `disableAllHooks` switch hooks off", "`self-protection` stops an agent from setting it; `steer doctor` finds the setting"},
+			{"Project hooks are ignored when it starts in a subfolder", "Install for the user as well"},
+			{"PowerShell commands are read as if they were POSIX shell", "`steer gate` and the git hooks"},
+		},
+		SuitableWork: "Work with a person at hand: it has every action, and read-only commands need no prompt",
+	},
+	Setup: Setup{
+		Programs: []string{"claude"},
+		Folder:   claudeFolder,
+		UserFile: "settings.json", ProjectFile: ".claude/settings.json",
+		Hooks: []Hook{
+			{call.PreTool, "PreToolUse"},
+			{call.PostTool, "PostToolUse"},
+			{call.Permission, "PermissionRequest"},
+			{call.SessionStart, "SessionStart"},
+		},
+		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds,
+		FailSwitch: "onFailure", FailValue: `"block"`,
+		Settings: claudeSettings,
+		Switches: []Switch{{[]string{"disableAllHooks"}, true}},
+		Advice: []string{
+			`rm is rewritten to a move to the trash, and permissions are checked after that: if you allow Bash(rm:*), also add "Bash(steer trash:*)" and "Bash(trash:*)" to permissions.allow`,
+		},
+		ProjectAdvice: []string{subfolderAdvice},
+	},
+
+	abilities: call.Abilities{
+		Ask: true, Rewrite: true, Notes: call.NoteBeforeCall, Approves: true,
+		Shell: "Bash", Read: "Read", Edit: "Edit", Write: "Write", Search: "Grep", Find: "Glob", Fetch: "WebFetch",
+	},
+	servers:   claudeServers,
+	restricts: claudeRestricts,
+
+	projectVariable: "CLAUDE_PROJECT_DIR",
+	spelling:        spelling{path: "file_path"},
+	tools: []tool{
+		{name: "Bash", kind: call.Shell},
+		{name: "Monitor", kind: call.Shell, optional: true},
+		{name: "PowerShell", kind: call.Shell},
+		{name: "Read", kind: call.Read},
+		{name: "Write", kind: call.Write},
+		{name: "Edit", kind: call.Edit},
+		{name: "MultiEdit", kind: call.Edit},
+		{name: "NotebookEdit", kind: call.Edit, subject: "notebook_path"},
+		{name: "Grep", kind: call.Search, subject: "path"},
+		{name: "Glob", kind: call.Find, subject: "path"},
+		{name: "WebFetch", kind: call.Fetch},
+	},
+	guests: []*Host{&grok, &cursor, &copilot},
+	decode: decodeClaude,
+	encode: encodeClaude,
+	sample: sampleClaude,
+}
+
+const subfolderAdvice = "project hooks are ignored when it is started in a subfolder; run `steer install` too, which holds everywhere"
+
+func decodeClaude(payload object) envelope {
+	e := decodeSnakeCase(payload)
+	e.original = func() *string {
+		result := payload.child("tool_response")
+		if original, ok := result["originalFile"].(string); ok || result["type"] == "create" {
+			return &original
+		}
+		return nil
+	}
+	return e
+}
+
+func sampleClaude(sessionID, dir, command string) object {
+	return sampleSnakeCase("PreToolUse", sessionID, dir, "Bash", command).with("permission_mode", "default")
+}
+
+// encodeClaude never says "allow" before a tool, which would skip the user's prompt.
+func encodeClaude(c *call.Call, v call.Verdict, input any) object {
+	reply := object{}
+	note := object{}.with("additionalContext", v.Note)
+	switch c.Event {
+	case call.SessionStart:
+		reply.nesting("SessionStart", note)
+	case call.PostTool:
+		reply = decision("block", v).nesting("PostToolUse", note)
+	case call.Permission:
+		if answer := behaviour(v); len(answer) > 0 {
+			reply.nesting("PermissionRequest", object{"decision": answer})
+		}
+	default:
+		reply.nesting("PreToolUse", permissionDecision(v).with("updatedInput", input).with("additionalContext", v.Note))
+	}
+	return reply.with("systemMessage", v.Warning)
+}
+
+func claudeFolder() string { return folderFrom("CLAUDE_CONFIG_DIR", ".claude") }
+
+func claudeSettings(project string) []string {
+	managed := systemFile("claude-code")
+	if runtime.GOOS == "darwin" {
+		managed = "/Library/Application Support/ClaudeCode"
+	}
+	parts, _ := filepath.Glob(filepath.Join(managed, "managed-settings.d", "*.json"))
+	return append([]string{
+		under(claudeFolder(), "settings.json"),
+		under(project, ".claude/settings.json"),
+		under(project, ".claude/settings.local.json"),
+		filepath.Join(managed, "managed-settings.json"),
+	}, parts...)
+}
+
+func claudeServers(start string) []serverList {
+	user := under(state.Home(), ".claude.json")
+	if os.Getenv("CLAUDE_CONFIG_DIR") != "" {
+		user = under(claudeFolder(), ".claude.json")
+	}
+	root := checkoutRoot(start)
+	return append([]serverList{
+		{user, []string{"projects", start, "mcpServers"}},
+		{user, []string{"projects", root, "mcpServers"}},
+	}, serverLists("mcpServers", user, under(start, ".mcp.json"), under(root, ".mcp.json"))...)
+}
+
+func claudeRestricts(start, program string) bool {
+	return slices.ContainsFunc(claudeSettings(start), func(file string) bool {
+		permissions := settingsNaming(program, file).child("permissions")
+		return slices.ContainsFunc(slices.Concat(permissions.texts("deny"), permissions.texts("ask")),
+			func(rule string) bool { return ruleNames(rule, program) })
+	})
+}
+
+// ruleNames reports whether a permission rule such as Bash(rm -rf:*) is about a
+// program. Bash(git rm *) is not about rm, but Bash(* rm *) is.
+func ruleNames(rule, program string) bool {
+	pattern, ok := strings.CutPrefix(strings.TrimSpace(rule), "Bash(")
+	if !ok {
+		return false
+	}
+	for word := range strings.FieldsSeq(strings.TrimSuffix(pattern, ")")) {
+		switch name := strings.Trim(word, "*:"); {
+		case path.Base(name) == program:
+			return true
+		case !strings.Contains(word, "*") && !slices.Contains([]string{"sudo", "xargs", "env", "command", "-exec"}, name):
+			return false
+		}
+	}
+	return false
+}

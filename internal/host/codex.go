@@ -1,0 +1,84 @@
+package host
+
+import "example.com/steer/internal/call"
+
+var codex = Host{
+	Name:  "codex",
+	Title: "Codex",
+	Evidence: Evidence{
+		Tier: Verified, Package: "@openai/codex", Version: "0.169.0",
+		OnCrash: "runs", OnCrashShut: "blocked, but not on a timeout",
+		Confinement: "yes, unless its sandbox is switched off",
+		Holes: []Hole{
+			{"`write_stdin` fires no hook, so text typed into a running program is never seen", "`unseen-input` denies starting a shell or interpreter that waits for input"},
+			{"An untrusted hook is skipped without a word", "`steer doctor` checks the trust record"},
+			{"A script in code mode can catch a deny, so the model may miss the reason", "The call is still stopped and logged"},
+			{"`--disable hooks` and `features.hooks = false` switch hooks off", "`steer doctor` finds the setting; the sandbox still holds"},
+		},
+		SuitableWork: "Unattended work, with its sandbox on: that confines what a hook can't see",
+	},
+	Setup: Setup{
+		Programs: []string{"codex"},
+		Folder:   codexFolder,
+		UserFile: "hooks.json", ProjectFile: ".codex/hooks.json",
+		Hooks: []Hook{
+			{call.PreTool, "PreToolUse"},
+			{call.PostTool, "PostToolUse"},
+			{call.SessionStart, "SessionStart"},
+		},
+		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds,
+		FailInShell: true,
+		Settings:    codexSettings,
+		Switches:    []Switch{{[]string{"features", "hooks"}, false}},
+		Advice: []string{
+			"nothing is enforced until you trust the hooks: start `codex` and accept its review of them (or use /hooks); `codex exec` skips an untrusted hook silently",
+		},
+		ProjectAdvice: []string{"project hooks run only in a project that Codex trusts, and each teammate has to trust them"},
+	},
+
+	abilities: call.Abilities{
+		Rewrite: true, Notes: call.NoteBeforeCall, Sandboxed: true,
+		Shell: "Bash", Edit: "apply_patch", Write: "apply_patch",
+	},
+	servers: codexServers,
+
+	tools: []tool{
+		{name: "Bash", kind: call.Shell},
+		{name: "apply_patch", kind: call.Edit, subject: "command", patch: true},
+		{name: "view_image", kind: call.Read},
+		// Hooks get these as Bash; transcripts keep their names.
+		{name: "exec_command", kind: call.Shell, subject: "cmd", dir: []string{"workdir"}},
+		{name: "shell_command", kind: call.Shell, dir: []string{"workdir"}},
+		{name: "shell", kind: call.Shell, dir: []string{"workdir"}},
+	},
+	decode: decodeSnakeCase,
+	encode: encodeCodex,
+	sample: sampleCodex,
+}
+
+func sampleCodex(sessionID, dir, command string) object {
+	return sampleClaude(sessionID, dir, command).with("turn_id", sessionID)
+}
+
+// encodeCodex adds the "allow" without which a rewrite is ignored. It grants nothing.
+func encodeCodex(c *call.Call, v call.Verdict, input any) object {
+	if input == nil {
+		return encodeClaude(c, v, nil)
+	}
+	rewrite := object{"permissionDecision": "allow", "updatedInput": input}.with("additionalContext", v.Note)
+	return object{}.nesting("PreToolUse", rewrite).with("systemMessage", v.Warning)
+}
+
+func codexFolder() string { return folderFrom("CODEX_HOME", ".codex") }
+
+func codexSettings(project string) []string {
+	return []string{
+		systemFile("codex/config.toml"),
+		under(codexFolder(), "config.toml"),
+		under(project, ".codex/config.toml"),
+	}
+}
+
+func codexServers(start string) []serverList {
+	return serverLists("mcp_servers", codexSettings(checkoutRoot(start))...)
+}

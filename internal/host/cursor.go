@@ -1,0 +1,133 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
+)
+
+var cursor = Host{
+	Name:  "cursor",
+	Title: "Cursor",
+	Evidence: Evidence{
+		Tier:    Documented,
+		OnCrash: "runs", OnCrashShut: "blocked",
+		Confinement: "only with its optional sandbox",
+		Holes: []Hole{
+			{"Never run against Cursor; no live report confirms that it applies a rewrite", "`steer doctor` shows whether calls arrive; `steer gate` and the git hooks"},
+			{"Cloud agents skip user hooks, and all hooks in their first read-only turns", "Install for the project; `steer gate` in CI"},
+			{"Tab completions fire no tool hook", "`steer gate`"},
+		},
+		SuitableWork: "Work that a person watches, with the git hooks and the gate behind it",
+	},
+	Setup: Setup{
+		Programs: []string{"cursor", "cursor-agent"},
+		Folder:   cursorFolder,
+		UserFile: "hooks.json", ProjectFile: ".cursor/hooks.json",
+		Layout: Flat,
+		// preToolUse covers every tool, so the before* events would only repeat it.
+		Hooks: []Hook{
+			{call.PreTool, "preToolUse"},
+			{call.PostTool, "postToolUse"},
+			{call.SessionStart, "sessionStart"},
+		},
+		Versioned:  true,
+		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds,
+		FailSwitch: "failClosed", FailValue: "true",
+		Advice:        []string{"this adapter follows Cursor's docs and has never been run against it; add `steer install --git`"},
+		ProjectAdvice: []string{"project hooks run only in a trusted workspace"},
+	},
+
+	// No Ask: preToolUse accepts one and then runs the tool.
+	abilities: call.Abilities{
+		Rewrite: true, Notes: call.NoteAfterCall,
+		Shell: "Shell", Read: "Read", Edit: "Write", Write: "Write", Search: "Grep",
+	},
+	servers: cursorServers,
+
+	spelling: spelling{path: "file_path"},
+	tools: []tool{
+		{name: "Shell", kind: call.Shell, dir: []string{"working_directory", "cwd"}},
+		{name: "Read", kind: call.Read},
+		{name: "Write", kind: call.Write},
+		{name: "StrReplace", kind: call.Edit},
+		{name: "ApplyPatch", kind: call.Edit, patch: true},
+		{name: "Delete", kind: call.Edit, deletes: true},
+		{name: "Grep", kind: call.Search},
+		{name: "List", kind: call.Find},
+	},
+	guests: []*Host{&grok},
+	sent:   sentByCursor,
+	decode: decodeCursor,
+	encode: encodeCursor,
+	sample: sampleCursor,
+}
+
+func sentByCursor(payload object) bool {
+	return payload.has("cursor_version") || payload.has("workspace_roots") || payload.has("conversation_id")
+}
+
+func decodeCursor(payload object) envelope {
+	e := decodeSnakeCase(payload)
+	e.sessionID = payload.text("conversation_id", "session_id")
+	e.start = cursorRoot(payload.texts("workspace_roots"), e.dir)
+	file := map[string]any{"file_path": payload["file_path"]}
+	switch payload.text("hook_event_name") {
+	case "beforeShellExecution":
+		e.dialect, e.tool, e.input = dialectFixedInput, "Shell", map[string]any{"command": payload["command"]}
+	case "beforeMCPExecution": // its "command" launches the server, and is not the agent's
+		e.dialect, e.tool = dialectFixedInput, "MCP:"+strings.TrimPrefix(e.tool, "MCP:")
+	case "beforeReadFile":
+		e.dialect, e.tool, e.input = dialectFixedInput, "Read", file
+	case "afterFileEdit":
+		file["edits"] = payload["edits"]
+		e.tool, e.input = "Write", file
+	default:
+		// Writes have been seen to arrive without a name.
+		if input := payload.child("tool_input"); e.tool == "" && (input.has("content") || input.has("new_string")) {
+			e.tool = "Write"
+		}
+	}
+	return e
+}
+
+// cursorRoot picks, among the folders that the user opened, the one that holds dir.
+func cursorRoot(roots []string, dir string) string {
+	for _, root := range roots {
+		if rest, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(rest) {
+			return root
+		}
+	}
+	if len(roots) > 0 {
+		return roots[0]
+	}
+	return os.Getenv("CURSOR_PROJECT_DIR")
+}
+
+func sampleCursor(sessionID, dir, command string) object {
+	return sampleSnakeCase("preToolUse", sessionID, dir, "Shell", command).
+		with("conversation_id", sessionID).with("workspace_roots", []string{dir})
+}
+
+// encodeCursor always answers before a tool, since silence blocks under
+// failClosed. Its "allow" grants nothing.
+func encodeCursor(c *call.Call, v call.Verdict, input any) object {
+	switch {
+	case !isBeforeTool(c):
+		return object{}.with("additional_context", v.Note)
+	case v.Action != call.Deny:
+		return object{"permission": "allow"}.with("updated_input", input)
+	case c.Dialect == dialectFixedInput && c.Tool == call.Read: // beforeReadFile has no agent_message
+		return object{"permission": "deny", "user_message": v.Reason}
+	}
+	return object{"permission": "deny", "user_message": v.Reason, "agent_message": v.Reason}
+}
+
+func cursorFolder() string { return under(state.Home(), ".cursor") }
+
+func cursorServers(start string) []serverList {
+	return serverLists("mcpServers", under(cursorFolder(), "mcp.json"), under(start, ".cursor/mcp.json"))
+}

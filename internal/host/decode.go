@@ -1,0 +1,165 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"example.com/steer/internal/call"
+)
+
+// envelope is what a payload says, before its tool is looked at.
+type envelope struct {
+	dialect           string
+	sessionID, callID string
+	tool              string
+	input             any
+	dir               string
+	start             string // only where the host, not the agent, decides it
+	cutOff            bool
+
+	// original is asked only after an edit or write, as it parses the tool's result.
+	original func() *string
+}
+
+// Decode reads a hook's payload. The call is never nil: after an error it holds
+// what is needed to answer. Input that can't be judged whole is a *call.LimitError.
+func Decode(name string, event call.Event, payload []byte) (*call.Call, error) {
+	c := &call.Call{Host: name, Event: event, Role: os.Getenv("STEER_ROLE")}
+	h, err := Lookup(name)
+	if err != nil {
+		c.Start = workingFolder()
+		c.Dir = c.Start
+		return c, err
+	}
+	fields, err := parsePayload(payload)
+	h = h.sender(fields)
+	e := h.decode(fields)
+	c.Host, c.Dialect, c.SessionID, c.ID = h.Name, e.dialect, e.sessionID, e.callID
+	c.Start = h.startFolder(e.start)
+	c.Dir = resolve(c.Start, e.dir)
+	switch {
+	case err != nil, event == call.SessionStart:
+		return c, err
+	case e.cutOff:
+		c.Tool, c.HostTool = e.tool, e.tool
+		return c, &call.LimitError{Limit: "the tool's input was cut off by " + h.Title + ", which truncates it at 128 KiB"}
+	case e.tool == "":
+		return c, errors.New("the payload names no tool; check that --host " + name + " is the host that runs this hook")
+	}
+	if err := h.readTool(c, e.tool, e.input); err != nil {
+		return c, err
+	}
+	if event == call.PostTool && e.original != nil && (c.Tool == call.Edit || c.Tool == call.Write) {
+		c.Original = e.original()
+	}
+	return c, nil
+}
+
+// ToolCall returns the neutral call for a tool's name and its input as JSON (or
+// as a bare patch), the way transcripts hold them. It reads no environment.
+func ToolCall(name, hostTool string, input []byte, dir string) (*call.Call, error) {
+	c := &call.Call{Host: name, Event: call.PreTool, Dir: dir, Start: dir}
+	h, err := Lookup(name)
+	if err != nil {
+		return c, err
+	}
+	source := toUTF8(input)
+	value, err := parseJSON(source)
+	if err != nil {
+		if !isPatch(source) {
+			return c, fmt.Errorf("the input of %s can't be read: %w", hostTool, err)
+		}
+		value = source
+	}
+	return c, h.readTool(c, hostTool, value)
+}
+
+// parsePayload returns the fields that it could read, even with an error: they
+// may still tell who sent it.
+func parsePayload(payload []byte) (object, error) {
+	source := toUTF8(payload)
+	if strings.TrimSpace(source) == "" {
+		return nil, errors.New("the payload is empty; the host should send JSON on stdin")
+	}
+	value, err := parseJSON(source)
+	fields, isObject := value.(map[string]any)
+	switch {
+	case isLimit(err):
+		return fields, err
+	case err != nil:
+		return fields, fmt.Errorf("the payload can't be read: %w", err)
+	case !isObject:
+		return nil, errors.New("the payload is not a JSON object")
+	}
+	return fields, nil
+}
+
+func isLimit(err error) bool {
+	_, ok := errors.AsType[*call.LimitError](err)
+	return ok
+}
+
+// sender goes by the payload alone. Variables are no guide: hosts start one
+// another, and three of them set CLAUDE_PROJECT_DIR.
+func (h *Host) sender(payload object) *Host {
+	for _, guest := range h.guests {
+		if guest.sent(payload) {
+			return guest
+		}
+	}
+	return h
+}
+
+func (h *Host) startFolder(stated string) string {
+	for _, dir := range [...]string{os.Getenv(h.projectVariable), stated} {
+		if filepath.IsAbs(dir) {
+			return filepath.Clean(dir)
+		}
+	}
+	return workingFolder()
+}
+
+// workingFolder makes one system call where os.Getwd makes two or three. $PWD
+// still names a folder that has been deleted.
+func workingFolder() string {
+	dir, err := syscall.Getwd()
+	if err != nil {
+		dir = os.Getenv("PWD")
+	}
+	if !filepath.IsAbs(dir) {
+		return ""
+	}
+	return dir
+}
+
+func resolve(base, dir string) string {
+	switch {
+	case dir == "":
+		return base
+	case filepath.IsAbs(dir):
+		return filepath.Clean(dir)
+	}
+	return filepath.Join(base, dir)
+}
+
+// decodeSnakeCase reads the fields that Claude Code has and others copied.
+func decodeSnakeCase(payload object) envelope {
+	return envelope{
+		sessionID: payload.text("session_id"),
+		callID:    payload.text("tool_use_id"),
+		tool:      payload.text("tool_name"),
+		input:     payload["tool_input"],
+		dir:       payload.text("cwd"),
+	}
+}
+
+func sampleSnakeCase(event, sessionID, dir, tool, command string) object {
+	return object{
+		"hook_event_name": event, "session_id": sessionID, "cwd": dir, "transcript_path": "",
+		"tool_name": tool, "tool_input": object{"command": command},
+	}
+}

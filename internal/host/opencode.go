@@ -1,0 +1,110 @@
+package host
+
+import (
+	_ "embed" // for the plugin
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
+)
+
+// OpenCode runs no commands as hooks. This plugin starts steer, and is the other
+// half of decodeOpenCode and encodeOpenCode.
+//
+//go:embed opencode.js
+var openCodePlugin string
+
+// openCodeSource keeps the value of opencode static: copying a variable would be work at start-up.
+func openCodeSource() string { return openCodePlugin }
+
+var opencode = Host{
+	Name:  "opencode",
+	Title: "OpenCode",
+	Evidence: Evidence{
+		Tier: Verified, Package: "opencode-ai", Version: "1.18.33",
+		OnCrash: "runs, with a warning", OnCrashShut: "blocked",
+		Confinement: "no",
+		Holes: []Hole{
+			{"`--pure` and `OPENCODE_PURE` load no plugins", "`steer doctor` finds the variable; `steer gate` and the git hooks"},
+			{"A plugin that doesn't load is skipped without a word", "`steer doctor` compares the plugin with the one it would write"},
+			{"Version 2 has another plugin interface, which steer doesn't speak", "Stay on version 1; `steer gate` and the git hooks"},
+		},
+		SuitableWork: "Either kind of work, if a deny with a code will do where others ask",
+	},
+	Setup: Setup{
+		Programs: []string{"opencode"},
+		Folder:   openCodeFolder,
+		UserFile: "plugins/steer.js", ProjectFile: ".opencode/plugins/steer.js",
+		Layout: Plugin,
+		Plugin: openCodeSource,
+		Hooks: []Hook{
+			{call.PreTool, "tool.execute.before"},
+			{call.PostTool, "tool.execute.after"},
+			{call.SessionStart, "experimental.chat.system.transform"},
+		},
+		OffVariable: "OPENCODE_PURE",
+		Advice:      []string{"restart OpenCode to load the plugin, which is for its version 1"},
+	},
+
+	abilities: call.Abilities{
+		Rewrite: true, Notes: call.NoteAfterCall,
+		Shell: "bash", Read: "read", Edit: "edit", Write: "write", Search: "grep", Find: "glob", Fetch: "webfetch",
+	},
+	servers: openCodeServers,
+
+	spelling: spelling{path: "filePath", oldString: "oldString", newString: "newString", replaceAll: "replaceAll", glob: "include"},
+	tools: []tool{
+		{name: "bash", kind: call.Shell, dir: []string{"workdir"}},
+		{name: "read", kind: call.Read},
+		{name: "write", kind: call.Write},
+		{name: "edit", kind: call.Edit},
+		{name: "multiedit", kind: call.Edit},
+		{name: "apply_patch", kind: call.Edit, subject: "patchText", patch: true},
+		{name: "patch", kind: call.Edit, subject: "patchText", patch: true},
+		{name: "grep", kind: call.Search, subject: "path"},
+		{name: "glob", kind: call.Find, subject: "path"},
+		{name: "list", kind: call.Find, subject: "path"},
+		{name: "webfetch", kind: call.Fetch},
+	},
+	decode: decodeOpenCode,
+	encode: encodeOpenCode,
+	sample: sampleOpenCode,
+}
+
+// decodeOpenCode reads the two arguments of a plugin's hook, and the plugin's directory.
+func decodeOpenCode(payload object) envelope {
+	about := payload.child("input")
+	input := about["args"] // after the call
+	if input == nil {
+		input = payload.child("output")["args"]
+	}
+	return envelope{
+		sessionID: about.text("sessionID"), callID: about.text("callID"),
+		tool: about.text("tool"), input: input, start: payload.text("directory"),
+	}
+}
+
+func sampleOpenCode(sessionID, dir, command string) object {
+	return object{
+		"directory": dir,
+		"input":     object{"tool": "bash", "sessionID": sessionID},
+		"output":    object{"args": object{"command": command}},
+	}
+}
+
+func encodeOpenCode(_ *call.Call, v call.Verdict, input any) object {
+	return decision("deny", v).with("args", input).with("note", v.Note).with("warning", v.Warning)
+}
+
+func openCodeFolder() string {
+	config, _ := state.ConfigHome()
+	return under(config, "opencode")
+}
+
+func openCodeServers(start string) []serverList {
+	var files []string
+	root := checkoutRoot(start)
+	for _, folder := range []string{openCodeFolder(), root, under(root, ".opencode")} {
+		files = append(files, under(folder, "opencode.json"), under(folder, "opencode.jsonc"))
+	}
+	return serverLists("mcp", files...)
+}

@@ -1,0 +1,102 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
+)
+
+// Setup says where and how steer registers with a host.
+type Setup struct {
+	Programs []string      // the host's names on PATH
+	Folder   func() string // the user's settings; "" without a home folder
+
+	// UserFile lies under Folder, ProjectFile under the project's root.
+	UserFile, ProjectFile string
+
+	Layout Layout
+	Plugin func() string // its source, for that layout
+	Hooks  []Hook
+
+	Versioned              bool // the file needs "version": 1
+	CommandKey, TimeoutKey string
+	Timeout                int // in the host's unit
+
+	// FailSwitch is the host's own key that blocks a call when its hook fails,
+	// and FailValue its JSON value. FailInShell has the command do it instead.
+	FailSwitch, FailValue string
+	FailInShell           bool
+
+	// Settings lists the files that can hold a Switch, weakest first.
+	Settings func(project string) []string
+	Switches []Switch
+
+	OffVariable string // a variable that switches the hook off
+
+	OnlyWhenNamed bool
+
+	// Advice is what a user still has to do or know after installing;
+	// ProjectAdvice is added for a project.
+	Advice, ProjectAdvice []string
+}
+
+// Layout is the shape of a registration.
+type Layout uint8
+
+// The layouts.
+const (
+	Grouped Layout = iota // hooks.EVENT[].hooks[]
+	Flat                  // hooks.EVENT[]
+	Plugin                // a file of steer's own, in JavaScript
+)
+
+// Hook is an event that steer acts on, with the host's name for it.
+type Hook struct {
+	Event call.Event
+	Name  string
+}
+
+// Switch is a setting that keeps steer's hook from running when it is Off.
+type Switch struct {
+	Key []string
+	Off bool
+}
+
+// timeoutSeconds leaves room for a checkpoint. On a timeout hosts run the call.
+const timeoutSeconds = 30
+
+// File returns the file that holds the registration: the project's if project
+// names its root, else the user's. It is "" without a home folder.
+func (h *Host) File(project string) string {
+	if project != "" {
+		return under(project, h.Setup.ProjectFile)
+	}
+	return under(h.Setup.Folder(), h.Setup.UserFile)
+}
+
+// ProjectVariable is the variable in which the host gives hooks its start folder, or "".
+func (h *Host) ProjectVariable() string { return h.projectVariable }
+
+// under joins paths, but never makes a relative one out of a missing folder.
+func under(folder, name string) string {
+	if folder == "" {
+		return ""
+	}
+	return filepath.Join(folder, name)
+}
+
+// folderFrom returns the folder that a variable names, or else one in the home folder.
+func folderFrom(variable, underHome string) string {
+	if dir := os.Getenv(variable); dir != "" {
+		return resolve(workingFolder(), dir)
+	}
+	return under(state.Home(), underHome)
+}
+
+// systemFile returns a path under /etc. It goes by steer's own system config, so
+// that moving that, as tests do, moves these too.
+func systemFile(name string) string {
+	return filepath.Join(filepath.Dir(filepath.Dir(state.SystemConfig)), name)
+}
