@@ -13,11 +13,15 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"example.com/steer/internal/guard"
 	"example.com/steer/internal/text"
 )
 
 // Main runs steer with the arguments that follow its name and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if isHookCall(args) {
+		return guard.Hook(args[1:], stdin, stdout, stderr)
+	}
 	root := &cobra.Command{
 		Use:           "steer",
 		Short:         "A guard for AI coding agents",

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/grant"
+	"example.com/steer/internal/guard"
+	"example.com/steer/internal/text"
+)
+
+func allowCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "allow [CODE]",
+		Short: "Let one stopped call through, or list the pending ones",
+		Long: "A denial ends with a code that is good for a day. With it, allow shows the call and lets that exact\n" +
+			"call pass once in its workspace. On a terminal it asks first. Agents are not allowed to run it.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return listStops(cmd.OutOrStdout(), asJSON)
+			}
+			err := allowStop(cmd, args[0], asJSON)
+			if _, unknown := errors.AsType[*grant.UnknownCodeError](err); unknown {
+				fmt.Fprintln(cmd.ErrOrStderr(), "steer:", err)
+				return exitCode(1)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func listStops(out io.Writer, asJSON bool) error {
+	stops, err := grant.Pending()
+	if asJSON {
+		return errors.Join(err, printJSON(out, stops))
+	}
+	if len(stops) == 0 && err == nil {
+		fmt.Fprintln(out, "no stopped call is pending")
+	}
+	for i, stop := range stops {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		stop.Call = text.Shorten(stop.Call, 200)
+		printStop(out, stop)
+	}
+	return err
+}
+
+func allowStop(cmd *cobra.Command, code string, asJSON bool) error {
+	stop, err := grant.Find(code)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if asJSON {
+		out = cmd.ErrOrStderr()
+	}
+	printStop(out, stop)
+	if isTerminal(cmd.InOrStdin()) {
+		fmt.Fprint(cmd.ErrOrStderr(), "let this call pass once? [y/N] ")
+		reply, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+		if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+			fmt.Fprintln(out, "nothing was granted")
+			return exitCode(1)
+		}
+	}
+	if stop, err = grant.Allow(code); err != nil {
+		return err
+	}
+	if err := guard.LogGrant(stop); err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "steer: cannot write the log:", text.Printable(err.Error()))
+	}
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), stop)
+	}
+	fmt.Fprintln(out, paint(out, green, "granted")+": this exact call will pass once; ask the agent to repeat it")
+	return nil
+}
+
+func printStop(out io.Writer, stop grant.Stop) {
+	printLabelled(out, "code", stop.Code)
+	printLabelled(out, "call", stop.Call)
+	printLabelled(out, "in", text.Printable(stop.Dir))
+	if stop.Dir != stop.Workspace {
+		printLabelled(out, "project", text.Printable(stop.Workspace))
+	}
+	printLabelled(out, "rules", strings.Join(stop.Rules, ", "))
+	printLabelled(out, "stopped", stop.Time.Local().Format(time.DateTime)+" on "+stop.Host)
+	if !stop.Granted.IsZero() {
+		printLabelled(out, "granted", stop.Granted.Local().Format(time.DateTime)+", not used yet")
+	}
+	if stop.NoCopy {
+		printLabelled(out, "warning", "no copy can be kept of what this call destroys")
+	}
+}

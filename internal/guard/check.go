@@ -1,0 +1,125 @@
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/secret"
+	"example.com/steer/internal/text"
+)
+
+// Trial is a made-up call for `steer check`.
+type Trial struct {
+	Host    string
+	Config  string // this file alone, if set
+	Tool    string // call.Shell, Read, Write or Edit
+	Subject string // the command or the path
+}
+
+// Report is what a dry run saw and would answer. Its text is redacted.
+type Report struct {
+	Host         string   `json:"host"`
+	Segments     []string `json:"segments"`
+	Effects      []string `json:"effects"`
+	Unparsed     string   `json:"unparsed,omitempty"`
+	Matched      []string `json:"matched"`
+	Action       string   `json:"action"`
+	PolicyAction string   `json:"policy_action"` // before it was fitted to the host
+	Observed     string   `json:"observed,omitempty"`
+	Rewrite      string   `json:"rewrite,omitempty"`
+	Message      string   `json:"message,omitempty"`
+	HeldBack     []string `json:"held_back"`
+	PendingTrust []string `json:"pending_trust"`
+	Nearest      *Miss    `json:"nearest,omitempty"`
+
+	Stopped bool `json:"-"`
+}
+
+// Miss is a rule that nearly fired.
+type Miss struct {
+	Rule      string `json:"rule"`
+	Condition string `json:"condition"`
+}
+
+// Check judges a trial in the working folder. It writes and logs nothing. A broken config is an error.
+func Check(t Trial) (Report, error) {
+	c, err := t.call()
+	if err != nil {
+		return Report{}, err
+	}
+	g := Open(policy.Sources{Start: c.Start, Only: t.Config})
+	for _, problem := range g.Policy.Problems {
+		err = errors.Join(err, errors.New(secret.Redact(problem.Error())))
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	return g.report(g.Judge(c)), nil
+}
+
+func (t Trial) call() (*call.Call, error) {
+	if _, err := host.Lookup(t.Host); err != nil {
+		return nil, err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the working folder (%w); if it was deleted, cd to another", err)
+	}
+	abilities, _ := host.Abilities(t.Host, dir)
+	c := &call.Call{Host: t.Host, Event: call.PreTool, Tool: t.Tool, Dir: dir, Start: dir, Role: os.Getenv("STEER_ROLE")}
+	field := "path"
+	switch t.Tool {
+	case call.Shell:
+		c.HostTool, field = abilities.Shell, "command"
+	case call.Read:
+		c.HostTool = abilities.Read
+	case call.Write:
+		c.HostTool = abilities.Write
+	case call.Edit:
+		c.HostTool = abilities.Edit
+	default:
+		return nil, fmt.Errorf("unknown tool %q%s", t.Tool,
+			cmp.Or(text.DidYouMean(t.Tool, []string{call.Read, call.Write, call.Edit}), "; use read, write or edit"))
+	}
+	host.Rebuild(c, map[string]any{field: t.Subject})
+	return c, nil
+}
+
+func (g *Guard) report(j Judgement) Report {
+	v := j.Verdict
+	r := Report{
+		Host: j.call.Host, Segments: redacted(j.Analysis.Segments), Effects: redacted(j.Analysis.Effects),
+		Unparsed: secret.Redact(j.Analysis.Unparsed), Matched: append([]string{}, j.Rules...),
+		Action: v.Action.String(), PolicyAction: j.Action.String(), Stopped: v.Action >= call.Ask,
+		Message:  cmp.Or(v.Reason, v.Note, hitLines(having(j.Decision.Hits, call.Context, call.Ask, call.Deny))),
+		HeldBack: []string{}, PendingTrust: append([]string{}, g.Policy.PendingTrust...),
+	}
+	if j.Action != call.Deny {
+		r.Rewrite = secret.Redact(correction(j.Decision.Set))
+	}
+	if j.Observed != call.Allow {
+		r.Observed = j.Observed.String()
+	}
+	for _, why := range j.Decision.HeldBack {
+		r.HeldBack = append(r.HeldBack, secret.Redact(why))
+	}
+	if len(j.Rules) == 0 && len(r.HeldBack) == 0 && j.Err == nil {
+		if rule, condition, ok := g.Policy.Nearest(j.Analysis, g.options(j.call)); ok {
+			r.Nearest = &Miss{rule, secret.Redact(condition)}
+		}
+	}
+	return r
+}
+
+func redacted[T fmt.Stringer](items []T) []string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = secret.Redact(item.String())
+	}
+	return lines
+}

@@ -1,0 +1,103 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/effect"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/rule"
+	"example.com/steer/internal/state"
+	"example.com/steer/internal/text"
+)
+
+const maxCauseBytes = 600
+
+func (g *Guard) onFailure(c *call.Call, err error) call.Verdict {
+	return onFailure(c.Event, err, g.FailClosed)
+}
+
+// onFailure answers for a call that could not be judged.
+func onFailure(event call.Event, err error, closed bool) call.Verdict {
+	cause := clean(err.Error(), maxCauseBytes)
+	switch {
+	case !canStop(event):
+		return call.Verdict{Warning: "steer: " + cause}
+	case isLimit(err):
+		return call.Verdict{Action: call.Deny, Reason: "steer: " + cause + ", so the call can't be judged. Split it into smaller, simpler calls."}
+	case closed:
+		return call.Verdict{Action: call.Deny, Reason: "steer: " + cause + ". " + failsClosed}
+	}
+	return call.Verdict{Warning: "steer: " + cause + "; the call was not checked"}
+}
+
+const failsClosed = "steer is set to fail closed, so tell the user, who must put this right."
+
+func canStop(event call.Event) bool { return event != call.PostTool && event != call.SessionStart }
+
+func isLimit(err error) bool {
+	var limit *call.LimitError
+	return errors.As(err, &limit)
+}
+
+// closedModeObjections are what closed mode holds against a call, whatever the rules say.
+func (g *Guard) closedModeObjections(a *effect.Analysis) []policy.Hit {
+	var hits []policy.Hit
+	if problems := g.Policy.Problems; len(problems) > 0 {
+		mayHoldLocks := slices.ContainsFunc(problems, func(p rule.Problem) bool { return p.File == state.SystemConfig })
+		hits = append(hits, policy.Hit{Action: call.Deny, Message: g.brokenConfig() + ". " + failsClosed, Grantable: !mayHoldLocks})
+	}
+	if a.Unparsed != "" {
+		hits = append(hits, policy.Hit{Action: call.Ask, Grantable: true,
+			Message: "the command does not parse (" + a.Unparsed + "), so it could only be judged word by word. Correct its syntax."})
+	}
+	return hits
+}
+
+func noCopyObjection(err error) policy.Hit {
+	return policy.Hit{Action: call.Ask, Grantable: true,
+		Message: "this call may destroy unsaved work, and no copy was kept (" + err.Error() + "). Commit the work or move it away first."}
+}
+
+// brokenConfig names the policy's first problem, or is empty.
+func (g *Guard) brokenConfig() string {
+	problems := g.Policy.Problems
+	if len(problems) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("a config file is broken and was left out: %s (`steer validate` shows %s)",
+		problems[0].Error(), text.Count(len(problems), "problem"))
+}
+
+// shield turns a panic into an error. Uncaught, it would exit 2, which denies
+// the call in either mode and shows the model a stack trace.
+func shield(work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("internal error: %v", value)
+		}
+	}()
+	return work()
+}
+
+// before abandons work that has not ended by a deadline, since a hook that
+// times out lets the call run. It costs a goroutine and a timer.
+func before[T any](deadline time.Time, late error, work func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		done <- shield(func() (err error) {
+			value, err = work()
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-time.After(time.Until(deadline)):
+		return none, late
+	}
+}

@@ -1,0 +1,171 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"example.com/steer/internal/audit"
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/policy"
+)
+
+// The shortest timeout of any host is 5 s, and a hook that times out lets the call run.
+const (
+	stdinBudget = 1500 * time.Millisecond
+	totalBudget = 4400 * time.Millisecond
+
+	// largePayload is the size from which judging is watched by a timer.
+	largePayload = 16 << 10
+)
+
+// Hook answers one call of a host and returns the exit code. args follow `steer hook`.
+func Hook(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	h := hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess}
+	return h.run(args, stdin, stdout, stderr)
+}
+
+// hook is one run of `steer hook`.
+type hook struct {
+	stdinBudget, totalBudget time.Duration
+	assess                   func(*Guard, *call.Call) Judgement
+
+	flags
+	started   time.Time
+	call      *call.Call
+	guard     *Guard // nil only after a panic
+	judgement Judgement
+	outcome   outcome
+	failed    bool
+	warnings  []string
+}
+
+func (h *hook) run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	h.started, h.call = time.Now(), &call.Call{Event: call.PreTool}
+	if err := shield(func() error { return h.judge(args, stdin) }); err != nil {
+		h.fail(err)
+	}
+	if err := shield(h.log); err != nil {
+		h.logFailed(err)
+	}
+	answer := h.answer()
+	if len(answer.Stdout) > 0 {
+		_, _ = stdout.Write(answer.Stdout) // the exit code still tells of a deny
+	}
+	if len(answer.Stderr) > 0 {
+		_, _ = stderr.Write(answer.Stderr)
+	}
+	return answer.Exit
+}
+
+func (h *hook) judge(args []string, stdin io.Reader) error {
+	size, err := h.receive(args, stdin)
+	if err != nil {
+		return err
+	}
+	g, c := h.open(), h.call
+	if c.Event == call.SessionStart {
+		h.outcome.Note = g.Policy.Contract(c.Host, g.abilitiesOf(c.Host))
+		if h.outcome.Note != "" {
+			h.outcome.Action = call.Context
+		}
+		return nil
+	}
+	if size < largePayload {
+		h.judgement = h.assess(g, c)
+	} else {
+		late := &call.LimitError{Limit: "the call is too large to analyse before the host stops waiting"}
+		if h.judgement, err = before(h.deadline(), late, func() (Judgement, error) { return h.assess(g, c), nil }); err != nil {
+			return err
+		}
+	}
+	h.outcome = g.settle(&h.judgement, h)
+	return nil
+}
+
+// receive reads the arguments and the payload. Whatever is wrong with them, it
+// learns what it can of the host and the start folder.
+func (h *hook) receive(args []string, stdin io.Reader) (size int, err error) {
+	h.flags, err = parseFlags(args)
+	h.call.Host, h.call.Event = h.host, h.event
+	payload, readErr := readPayload(stdin, h.started.Add(h.stdinBudget))
+	decoded, decodeErr := host.Decode(h.host, h.event, payload)
+	h.call = decoded
+	return len(payload), cmp.Or(err, readErr, decodeErr)
+}
+
+func (h *hook) open() *Guard {
+	if h.guard == nil {
+		h.guard = Open(policy.Sources{Start: h.call.Start})
+		h.failClosed = h.failClosed || h.guard.FailClosed
+		h.guard.FailClosed = h.failClosed
+	}
+	return h.guard
+}
+
+func (h *hook) deadline() time.Time { return h.started.Add(h.totalBudget) }
+
+func (h *hook) fail(err error) {
+	_ = shield(func() error { h.open(); return nil }) // a config may say to fail closed
+	h.failed = !isLimit(err) || !canStop(h.call.Event)
+	h.outcome = outcome{Verdict: onFailure(h.call.Event, err, h.failClosed), detail: err.Error()}
+}
+
+func (h *hook) logFailed(err error) {
+	err = fmt.Errorf("cannot write the log: %w", err)
+	if h.failClosed && canStop(h.call.Event) && h.outcome.Action != call.Deny {
+		h.outcome.Verdict = onFailure(h.call.Event, err, true)
+		return
+	}
+	h.warn(err.Error())
+}
+
+func (h *hook) warn(problem string) {
+	h.warnings = append(h.warnings, "steer: "+clean(problem, maxCauseBytes))
+}
+
+func (h *hook) log() error {
+	c, out, j := h.call, h.outcome, h.judgement
+	entry := audit.Entry{
+		Host: c.Host, Event: string(c.Event), SessionID: c.SessionID, CallID: c.ID, Cwd: c.Dir, Role: c.Role,
+		ToolName: c.Tool, HostTool: c.HostTool, ToolInput: c.Input, Deletes: c.Deletes,
+		Outcome: out.Action.String(), Rules: j.Rules, Rewritten: correction(out.Set), Stateful: j.Stateful,
+		Code: out.code, Granted: out.granted, Detail: out.detail,
+	}
+	if h.failed {
+		entry.Outcome = "error"
+	}
+	if j.Observed != call.Allow {
+		entry.Observed = j.Observed.String()
+	}
+	var maxBytes int64
+	if g := h.guard; g != nil {
+		entry.Workspace, entry.Policy, maxBytes = g.Workspace.Root, g.Policy.Hash, g.Policy.LogMaxBytes
+		entry.Detail = cmp.Or(entry.Detail, g.brokenConfig())
+	}
+	entry.DurationUS = time.Since(h.started).Microseconds()
+	return audit.Append(entry, maxBytes)
+}
+
+func (h *hook) answer() host.Answer {
+	v := h.outcome.Verdict
+	var answer host.Answer
+	err := shield(func() error {
+		if h.guard != nil && len(h.guard.Policy.Problems) > 0 && (!h.failClosed || v.Action != call.Deny) {
+			h.warn(h.guard.brokenConfig())
+		}
+		v.Warning = strings.TrimSpace(strings.Join(append(h.warnings, v.Warning), "\n"))
+		answer = host.Encode(h.call, v)
+		return nil
+	})
+	switch {
+	case err == nil:
+		return answer
+	case canStop(h.call.Event) && (h.failClosed || v.Action >= call.Rewrite): // a bare exit 2 blocks on every host
+		return host.Answer{Stderr: []byte(cmp.Or(v.Reason, "steer: internal error") + "\n"), Exit: 2}
+	}
+	return host.Answer{Stderr: []byte("steer: internal error\n")}
+}

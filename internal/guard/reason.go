@@ -1,0 +1,126 @@
+package guard
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/secret"
+	"example.com/steer/internal/text"
+)
+
+// Claude Code and Codex cut off what a hook says at 10,000 characters.
+const (
+	maxSeenItems = 5
+	maxSeenBytes = 400
+	maxRuleBytes = 5000
+	maxCallBytes = 3000
+)
+
+const wentAheadUnattended = "Nobody is there to ask, so steer kept a copy and let the call run; `steer undo` brings the work back."
+
+func (s *settlement) denial(code string) string {
+	lines := s.explanation()
+	switch action := strongest(s.hits); {
+	case action == call.Ask && s.Unattended:
+		lines = append(lines, "This needs a person's approval, and the session is unattended.")
+	case action == call.Ask && !s.abilities.Ask:
+		lines = append(lines, "This needs a person's approval, and this host can't ask for it.")
+	case action != call.Deny:
+		lines = append(lines, "This host can't rewrite a call. Run this instead: "+clean(correction(s.Decision.Set), maxCallBytes))
+	}
+	switch {
+	case code != "":
+		lines = append(lines, "If this exact call is needed, ask the user to run steer allow "+code+
+			" in their own terminal (you may not run it), then repeat the call unchanged.")
+	case !s.grantable():
+		lines = append(lines, "No code lifts this. If it is needed, the user must do it themselves.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *settlement) question() string {
+	lines := s.explanation()
+	if s.rewritten != nil {
+		lines = append(lines, "If approved, it runs as: "+clean(correction(s.Decision.Set), maxCallBytes))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// explanation names each rule that fired, the strongest first.
+func (s *settlement) explanation() []string {
+	hits := slices.Clone(s.hits)
+	slices.SortStableFunc(hits, func(a, b policy.Hit) int { return int(b.Action) - int(a.Action) })
+	for i, hit := range hits {
+		if hit.Action == call.Rewrite && hits[0].Action > call.Rewrite {
+			hits[i].Seen, hits[i].Message = nil, "also matched." // its message would speak of a call that has not run
+		}
+		if hit.Unsure && s.Decision.FactErr != nil {
+			hits[i].Seen = append([]string{"could not be checked (" + s.Decision.FactErr.Error() + ")"}, hit.Seen...)
+		}
+	}
+	lines := []string{hitLines(hits)}
+	if pending := s.Policy.PendingTrust; len(pending) > 0 {
+		lines = append(lines, clean(PendingTrust(pending), maxCallBytes))
+	}
+	return lines
+}
+
+// note is what the model is told beside a call that may run.
+func (s *settlement) note() string {
+	return hitLines(slices.DeleteFunc(having(s.hits, call.Context, call.Rewrite), func(hit policy.Hit) bool {
+		return hit.Action == call.Rewrite && hit.Message == ""
+	}))
+}
+
+// PendingTrust says that project files wait for `steer trust`.
+func PendingTrust(files []string) string {
+	return "trust is pending for " + strings.Join(files, ", ") + ": what it loosens applies once the user has run `steer trust`"
+}
+
+// correction words a rewrite: the new command or, for other tools, the new fields.
+func correction(set map[string]any) string {
+	if command, ok := set["command"].(string); ok && len(set) == 1 {
+		return command
+	}
+	if len(set) == 0 {
+		return ""
+	}
+	fields, _ := json.Marshal(set) // they were decoded from TOML
+	return string(fields)
+}
+
+// hitLines gives a line to each hit: "steer: RULE: what it saw. What to do instead."
+func hitLines(hits []policy.Hit) string {
+	lines := make([]string, len(hits))
+	for i, hit := range hits {
+		line := "steer: "
+		if hit.Rule != "" {
+			line += text.Printable(hit.Rule) + ": "
+		}
+		if seen := seenList(hit.Seen); seen != "" {
+			line += seen + ". "
+		}
+		lines[i] = strings.TrimRight(line+clean(hit.Message, maxRuleBytes/len(hits)), " ")
+	}
+	return text.Shorten(strings.Join(lines, "\n"), maxRuleBytes+maxSeenBytes)
+}
+
+func seenList(seen []string) string {
+	var items []string
+	for _, item := range seen[:min(len(seen), maxSeenItems)] {
+		items = append(items, text.Shorten(text.Printable(secret.Redact(item)), maxSeenBytes))
+	}
+	if more := len(seen) - len(items); more > 0 {
+		items = append(items, "and "+strconv.Itoa(more)+" more")
+	}
+	return strings.Join(items, "; ")
+}
+
+// clean makes text fit for a model or a terminal.
+func clean(s string, limit int) string {
+	return text.Shorten(text.PrintableLines(secret.Redact(strings.TrimSpace(s))), limit)
+}

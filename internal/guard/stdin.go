@@ -1,0 +1,78 @@
+package guard
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"example.com/steer/internal/call"
+)
+
+const (
+	maxPayload = 32 << 20
+
+	// lull is how long stdin must be quiet before what has come is taken for the
+	// whole payload, provided that it is whole JSON.
+	lull = 20 * time.Millisecond
+)
+
+// timedRead is Read, but gives up with os.ErrDeadlineExceeded after a lull.
+type timedRead func(buffer []byte) (int, error)
+
+func readPayload(stdin io.Reader, deadline time.Time) ([]byte, error) {
+	read := timedReader(stdin)
+	data, checked := make([]byte, 0, 4<<10), 0
+	for {
+		if len(data) == cap(data) {
+			data = slices.Grow(data, min(3*len(data), maxPayload+1-len(data)))
+		}
+		n, err := read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		switch {
+		case len(data) > maxPayload:
+			return nil, &call.LimitError{Limit: "the payload is over 32 MiB"}
+		case errors.Is(err, io.EOF):
+			return data, nil
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			if len(data) > checked && json.Valid(bytes.TrimLeft(data, "\ufeff")) {
+				return data, nil
+			}
+			checked = len(data)
+		case err != nil:
+			return nil, fmt.Errorf("cannot read the payload: %w", err)
+		}
+		if time.Now().After(deadline) {
+			return nil, &call.LimitError{Limit: "stdin did not close or bring a whole payload in time"}
+		}
+	}
+}
+
+// backgroundReader works for any reader, at the price of a goroutine for each read.
+func backgroundReader(r io.Reader) timedRead {
+	type result struct {
+		data []byte
+		err  error
+	}
+	var pending chan result
+	return func(buffer []byte) (int, error) {
+		if pending == nil {
+			pending = make(chan result, 1)
+			go func(own []byte, done chan<- result) {
+				n, err := r.Read(own)
+				done <- result{own[:n], err}
+			}(make([]byte, min(len(buffer), 64<<10)), pending)
+		}
+		select {
+		case got := <-pending:
+			pending = nil
+			return copy(buffer, got.data), got.err
+		case <-time.After(lull):
+			return 0, os.ErrDeadlineExceeded
+		}
+	}
+}
