@@ -1,0 +1,186 @@
+package undo
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/git"
+	"example.com/steer/internal/state"
+)
+
+const (
+	maxRefFileBytes = 256 << 20
+	submoduleMode   = "160000"
+)
+
+// readRepo describes a checkout as it is now, without its working files.
+func readRepo(ctx context.Context, repo *git.Repo) (repoState, error) {
+	r := repoState{Root: raw(repo.Root)}
+	out, err := repo.Output(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
+	if err != nil {
+		return r, err
+	}
+	r.parseStatus(string(out))
+
+	readRefs := refsFromFiles
+	if _, err := os.Lstat(filepath.Join(repo.CommonDir, "reftable")); err == nil {
+		readRefs = refsFromGit
+	}
+	tips, stashes, err := readRefs(ctx, repo)
+	if err != nil {
+		return r, err
+	}
+	r.Stashes = stashes
+	config, err := repo.Config(ctx)
+	for _, name := range slices.Sorted(maps.Keys(tips)) {
+		r.Branches = append(r.Branches, branch{
+			Name: raw(name), Commit: tips[name],
+			Remote: raw(config.Get("branch." + name + ".remote")), Merge: raw(config.Get("branch." + name + ".merge")),
+		})
+	}
+	return r, err
+}
+
+func (r *repoState) parseStatus(status string) {
+	tracked := map[string]int{}
+	for line := range strings.SplitSeq(status, "\x00") {
+		switch kind, rest, _ := strings.Cut(line, " "); kind {
+		case "#":
+			key, value, _ := strings.Cut(rest, " ")
+			if key == "branch.oid" && value != "(initial)" {
+				r.Head.Commit = value
+			} else if key == "branch.head" && value != "(detached)" {
+				r.Head.Branch = raw(value)
+			}
+		case "1": // XY sub mH mI mW hH hI path
+			if f := strings.SplitN(rest, " ", 8); len(f) == 8 {
+				index := stagingOf(indexEntry{Mode: f[3], Object: f[6]})
+				index.IntentToAdd = f[0][1] == 'A'
+				tracked[f[7]] = len(r.Dirty)
+				r.Dirty = append(r.Dirty, dirtyPath{
+					Path: raw(f[7]), Index: index, Staged: f[0][0] != '.', modified: f[0][1] != '.',
+					committed: stagingOf(indexEntry{Mode: f[2], Object: f[5]}),
+				})
+			}
+		case "u": // XY sub m1 m2 m3 mW h1 h2 h3 path
+			if f := strings.SplitN(rest, " ", 10); len(f) == 10 {
+				index := stagingOf(indexEntry{f[2], f[6], 1}, indexEntry{f[3], f[7], 2}, indexEntry{f[4], f[8], 3})
+				r.Dirty = append(r.Dirty, dirtyPath{Path: raw(f[9]), Index: index, Staged: true, modified: true})
+			}
+		case "?":
+			path := strings.TrimSuffix(rest, "/")
+			if i, ok := tracked[path]; ok { // after git rm --cached
+				r.Dirty[i].modified = true
+			} else {
+				r.Dirty = append(r.Dirty, dirtyPath{Path: raw(path), modified: true})
+			}
+		}
+	}
+}
+
+func (d dirtyPath) untracked() bool { return !d.Staged && d.Index.equal(staging{}) }
+
+// stagingOf leaves out the entries whose mode is git's zero for "none".
+func stagingOf(entries ...indexEntry) staging {
+	return staging{Entries: slices.DeleteFunc(entries, func(e indexEntry) bool { return e.Mode == "000000" })}
+}
+
+func (s staging) equal(other staging) bool {
+	return s.IntentToAdd == other.IntentToAdd && slices.Equal(s.Entries, other.Entries)
+}
+
+func (s staging) blobs() []string {
+	var ids []string
+	for _, entry := range s.Entries {
+		if entry.Mode != submoduleMode {
+			ids = append(ids, entry.Object)
+		}
+	}
+	return ids
+}
+
+// refsFromFiles reads branch tips and stashes without starting a process.
+func refsFromFiles(_ context.Context, repo *git.Repo) (tips map[string]string, stashes []stash, err error) {
+	packed, err := state.ReadFile(filepath.Join(repo.CommonDir, "packed-refs"), maxRefFileBytes)
+	if err != nil && !isMissing(err) {
+		return nil, nil, err
+	}
+	tips = parseTips(string(packed))
+	heads := filepath.Join(repo.CommonDir, "refs", "heads")
+	err = filepath.WalkDir(heads, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(path, ".lock") {
+			return err
+		}
+		data, err := state.ReadFile(path, maxRefFileBytes)
+		if commit := strings.TrimSpace(string(data)); commit != "" && !strings.HasPrefix(commit, "ref:") {
+			tips[filepath.ToSlash(path[len(heads)+1:])] = commit
+		}
+		return err
+	})
+	if err != nil && !isMissing(err) {
+		return nil, nil, err
+	}
+	log, err := state.ReadFile(filepath.Join(repo.CommonDir, "logs", "refs", "stash"), maxRefFileBytes)
+	if err != nil && !isMissing(err) {
+		return nil, nil, err
+	}
+	for line := range strings.SplitSeq(string(log), "\n") {
+		header, message, _ := strings.Cut(line, "\t") // old new name <mail> seconds zone
+		if f := strings.Fields(header); len(f) >= 4 {
+			stashes = append(stashes, stash{Commit: f[1], Message: raw(message), Date: strings.Join(f[len(f)-2:], " ")})
+		}
+	}
+	return tips, stashes, nil
+}
+
+// refsFromGit is for repositories that keep their refs in a reftable.
+func refsFromGit(ctx context.Context, repo *git.Repo) (tips map[string]string, stashes []stash, err error) {
+	out, err := repo.Output(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/stash")
+	if err != nil {
+		return nil, nil, err
+	}
+	if strings.Contains(string(out), " refs/stash\n") {
+		entries, err := reflog(ctx, repo, "refs/stash")
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, entry := range slices.Backward(entries) {
+			stashes = append(stashes, stash{Commit: entry.commit, Message: raw(entry.message), Date: entry.date})
+		}
+	}
+	return parseTips(string(out)), stashes, nil
+}
+
+func parseTips(lines string) map[string]string {
+	tips := map[string]string{}
+	for line := range strings.SplitSeq(lines, "\n") {
+		if commit, name, ok := strings.Cut(line, " refs/heads/"); ok {
+			tips[name] = commit
+		}
+	}
+	return tips
+}
+
+type reflogEntry struct{ commit, date, message string }
+
+// reflog returns a ref's history, newest first.
+func reflog(ctx context.Context, repo *git.Repo, ref string) ([]reflogEntry, error) {
+	out, err := repo.Output(ctx, "log", "--walk-reflogs", "--date=raw", "--format=%H%x00%gD%x00%gs", ref, "--")
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the history of %s: %w", ref, err)
+	}
+	var entries []reflogEntry
+	for line := range strings.SplitSeq(string(out), "\n") {
+		if f := strings.SplitN(line, "\x00", 3); len(f) == 3 {
+			_, date, _ := strings.Cut(strings.TrimSuffix(f[1], "}"), "@{")
+			entries = append(entries, reflogEntry{f[0], date, f[2]})
+		}
+	}
+	return entries, nil
+}

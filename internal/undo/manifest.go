@@ -1,0 +1,191 @@
+package undo
+
+import (
+	"io/fs"
+	"net/url"
+	"time"
+)
+
+// formatVersion is the version of the manifests that this steer writes.
+const formatVersion = 1
+
+// manifest describes one checkpoint. Contents are in the store, by hash.
+type manifest struct {
+	V         int       `json:"v"`
+	ID        string    `json:"id"`
+	Time      time.Time `json:"time"`
+	Workspace raw       `json:"workspace"`
+	Command   string    `json:"command"`
+
+	// Subjects are the paths and refs that the call was aimed at, for listing.
+	Subjects []raw `json:"subjects"`
+
+	Files   []file `json:"files,omitempty"`
+	Parents []file `json:"parents,omitempty"` // the folders above Files, for their modes
+	Omitted []raw  `json:"omitted,omitempty"` // rebuildable or committed, and over the budget
+	Partial bool   `json:"partial,omitempty"`
+
+	Repos []repoState `json:"repos,omitempty"`
+
+	// An undo's own checkpoint is Exact: it holds just what that undo changed.
+	// Undoes is set once the undo has succeeded.
+	Exact   bool         `json:"exact,omitempty"`
+	Undoes  string       `json:"undoes,omitempty"`
+	Reverse []repoChange `json:"reverse,omitempty"`
+}
+
+// raw is a name that may hold any bytes. It is stored percent-encoded, since
+// JSON would replace invalid UTF-8.
+type raw string
+
+func (r raw) MarshalText() ([]byte, error) {
+	return []byte((&url.URL{Path: string(r)}).EscapedPath()), nil
+}
+
+func (r *raw) UnmarshalText(encoded []byte) error {
+	decoded, err := url.PathUnescape(string(encoded))
+	*r = raw(decoded)
+	return err
+}
+
+type kind string
+
+const (
+	absent  kind = "absent"
+	regular kind = "file"
+	symlink kind = "link"
+	folder  kind = "folder"
+	special kind = "special" // a FIFO, socket or device, which holds nothing to save
+)
+
+// file is the state of one path. No folder above Path is a symlink.
+type file struct {
+	Path   raw         `json:"path"`
+	Kind   kind        `json:"kind"`
+	Mode   fs.FileMode `json:"mode,omitempty"`
+	Owner  *owner      `json:"owner,omitempty"` // only if not the user
+	Size   int64       `json:"size,omitempty"`
+	Hash   string      `json:"hash,omitempty"`
+	Target raw         `json:"target,omitempty"`
+
+	// Whole marks git's own folders, which are restored only if they are gone:
+	// mixing old files into a live one would damage it.
+	Whole bool `json:"whole,omitempty"`
+}
+
+type owner struct {
+	User  int `json:"user"`
+	Group int `json:"group"`
+}
+
+// repoState is a checkout as it was before a call.
+type repoState struct {
+	Root     raw          `json:"root"`
+	Head     head         `json:"head"`
+	Branches []branch     `json:"branches,omitempty"`
+	Stashes  []stash      `json:"stashes,omitempty"` // oldest first
+	Dirty    []dirtyPath  `json:"dirty,omitempty"`
+	Merge    []file       `json:"merge,omitempty"` // MERGE_HEAD and its kin
+	Pack     *packedBlobs `json:"pack,omitempty"`
+}
+
+type head struct {
+	Branch raw    `json:"branch,omitempty"` // empty when detached
+	Commit string `json:"commit,omitempty"` // empty before the first commit
+}
+
+type branch struct {
+	Name   raw    `json:"name"` // without refs/heads/
+	Commit string `json:"commit"`
+	Remote raw    `json:"remote,omitempty"`
+	Merge  raw    `json:"merge,omitempty"`
+	Lost   bool   `json:"lost,omitempty"`
+}
+
+type stash struct {
+	Commit  string `json:"commit"`
+	Message raw    `json:"message"`
+	Date    string `json:"date"` // seconds and zone, as in a reflog
+	Lost    bool   `json:"lost,omitempty"`
+}
+
+// dirtyPath is a path that git status lists.
+type dirtyPath struct {
+	Path   raw     `json:"path"` // relative to the checkout
+	Index  staging `json:"index"`
+	Staged bool    `json:"staged,omitempty"` // Index differs from HEAD
+	Work   *file   `json:"work,omitempty"`   // nil if it was not kept
+	Lost   bool    `json:"lost,omitempty"`
+
+	committed staging // HEAD's version
+	modified  bool    // the working file differs from Index
+}
+
+// staging is what the index holds for one path. The zero value is nothing.
+type staging struct {
+	Entries     []indexEntry `json:"entries,omitempty"` // several in a conflict
+	IntentToAdd bool         `json:"intent_to_add,omitempty"`
+}
+
+type indexEntry struct {
+	Mode   string `json:"mode"`
+	Object string `json:"object"`
+	Stage  int    `json:"stage,omitempty"`
+}
+
+// packedBlobs is a git pack of the objects that git gc could drop.
+type packedBlobs struct {
+	Hash string `json:"hash"`
+	Size int64  `json:"size"`
+}
+
+// repoChange is what an undo does to a repository, apart from its working files.
+type repoChange struct {
+	Root     raw            `json:"root"`
+	Head     *move[head]    `json:"head,omitempty"`
+	Branches []move[branch] `json:"branches,omitempty"` // an empty Commit is no branch
+	Stashes  *move[[]stash] `json:"stashes,omitempty"`
+	Index    []indexMove    `json:"index,omitempty"`
+	Pack     *packedBlobs   `json:"pack,omitempty"`
+}
+
+type move[T any] struct {
+	From T `json:"from"`
+	To   T `json:"to"`
+}
+
+type indexMove struct {
+	Path raw `json:"path"`
+	move[staging]
+}
+
+// objects returns the size of each stored object that the checkpoint needs.
+func (m *manifest) objects() map[string]int64 {
+	sizes := map[string]int64{}
+	addFiles := func(files ...file) {
+		for _, f := range files {
+			if f.Hash != "" {
+				sizes[f.Hash] = f.Size
+			}
+		}
+	}
+	addPack := func(pack *packedBlobs) {
+		if pack != nil {
+			sizes[pack.Hash] = pack.Size
+		}
+	}
+	addFiles(m.Files...)
+	for _, repo := range m.Repos {
+		addFiles(repo.Merge...)
+		addPack(repo.Pack)
+		for _, dirty := range repo.Dirty {
+			if dirty.Work != nil {
+				addFiles(*dirty.Work)
+			}
+		}
+	}
+	for _, change := range m.Reverse {
+		addPack(change.Pack)
+	}
+	return sizes
+}
