@@ -1,0 +1,76 @@
+// Package worktree changes a repository for the user. Unlike package git, it
+// keeps their identity, signing and filters, which commits and checkouts need.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/git"
+)
+
+// Git runs the user's git in dir without hooks, which the branch being worked on
+// may supply, and returns its trimmed output.
+func Git(ctx context.Context, dir string, args ...string) (string, error) {
+	quiet := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "rerere.enabled=false"}
+	return run(exec.CommandContext(ctx, "git", append(quiet, args...)...), dir, args[0])
+}
+
+// Finish runs the user's git, hooks and all, where no signal from the terminal
+// can stop it half-way.
+func Finish(dir string, args ...string) (string, error) {
+	cmd := exec.Command("git", args...)
+	detach(cmd)
+	return run(cmd, dir, args[0])
+}
+
+func run(cmd *exec.Cmd, dir, subcommand string) (string, error) {
+	cmd.Dir, cmd.Env = dir, append(Environ(), "GIT_NO_REPLACE_OBJECTS=1")
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = &git.Error{Subcommand: subcommand, Code: exit.ExitCode(), Stderr: strings.TrimSpace(string(exit.Stderr))}
+	} else if err != nil {
+		err = fmt.Errorf("cannot run git: %w", err)
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+// Environ is the environment without what ties a program to one checkout.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		switch name {
+		case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "CLAUDE_PROJECT_DIR", "PWD":
+			return true
+		}
+		return false
+	})
+}
+
+// Add checks a commit out into a new linked worktree: on a new branch, or
+// detached if branch is empty.
+func Add(ctx context.Context, repo *git.Repo, dir, branch, commit string) (*git.Repo, error) {
+	args := []string{"worktree", "add", "--quiet", "--detach", dir, commit}
+	if branch != "" {
+		args = []string{"worktree", "add", "--quiet", "--no-track", "-b", branch, dir, commit}
+	}
+	if _, err := Git(ctx, repo.Root, args...); err != nil {
+		return nil, err
+	}
+	added := git.At(dir)
+	if added == nil {
+		return nil, fmt.Errorf("git made no worktree at %s", dir)
+	}
+	return added, nil
+}
+
+// Remove deletes a linked worktree with whatever it holds.
+func Remove(repo *git.Repo, dir string) error {
+	_, err := Finish(repo.Root, "worktree", "remove", "--force", "--force", dir)
+	return err
+}
