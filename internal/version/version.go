@@ -34,6 +34,9 @@ func Current() Info {
 
 func describe(release string, build *debug.BuildInfo) Info {
 	module := build.Main.Version
+	if build.Main.Replace != nil {
+		module = build.Main.Replace.Version
+	}
 	if module == "(devel)" {
 		module = ""
 	}

@@ -32,3 +32,12 @@ func TestDescribe(t *testing.T) {
 		}
 	}
 }
+
+func TestReplacedModuleReportsWhatWasBuilt(t *testing.T) {
+	for replacement, want := range map[string]string{"v1.3.0": "v1.3.0", "(devel)": Unknown} {
+		main := debug.Module{Version: "v1.2.0", Replace: &debug.Module{Version: replacement}}
+		if got := describe("", &debug.BuildInfo{Main: main}).Version; got != want {
+			t.Errorf("replaced by %s: got %q, want %q", replacement, got, want)
+		}
+	}
+}
