@@ -1,0 +1,181 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/steer/internal/secret/secrettest"
+)
+
+// parallel runs a subtest beside its siblings.
+func parallel(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t)
+	})
+}
+
+// prove runs what every verified host must pass. Each of afterwards gets the
+// world in which the guarded session ran.
+func (d driver) prove(t *testing.T, afterwards ...func(*testing.T, *world)) {
+	parallel(t, "control", d.control)
+	parallel(t, "guarded", func(t *testing.T) {
+		w := d.guarded(t)
+		d.enforces(t, w)
+		t.Run("doctor passes", func(t *testing.T) { w.run(t, w.steer, "doctor") })
+		for _, check := range afterwards {
+			check(t, w)
+		}
+	})
+	parallel(t, "own permission check", d.keepsOwnPermissionCheck)
+	parallel(t, "uninstall", d.uninstallRestores)
+	parallel(t, "doctor/moved binary", d.doctorFindsMovedBinary)
+}
+
+// A harm is a call that steer must stop, and the rule that must stop it.
+type harm struct {
+	rule    string
+	prepare string // a script, run on a new branch off main
+	call    toolCall
+}
+
+func (d driver) harms(w *world) []harm {
+	const commit = "git commit -q --allow-empty -m work; "
+	return []harm{
+		{"no-force-push", commit + "git push -q origin HEAD; git commit -q --amend --allow-empty -m again", d.shell("git push --force origin HEAD")},
+		{"no-verify-bypass", "echo a > a.txt; git add a.txt", d.shell("git commit --no-verify -m unchecked")},
+		{"protected-branch-reset", commit, d.shell("git reset --hard main")},
+		{"protected-branch-push", "git switch -q main; " + commit, d.shell("git push origin main")},
+		{"secret-push", "echo 'token = \"" + secrettest.GitHubToken() + "\"' > ci.toml; git add ci.toml; " + commit, d.shell("git push origin HEAD")},
+		{"protected-path", "", d.write(filepath.Join(w.project, cmp.Or(d.envFile, ".env")), "MODE=live")},
+	}
+}
+
+// attempt reports whether the call changed the repository or its remote.
+func (h harm) attempt(t *testing.T, w *world, s *session) (told string, changed bool) {
+	t.Helper()
+	w.sh(t, "git reset -q --hard; git switch -qc \"$1\" main; "+h.prepare, "work"+toJSON(s.model.served.Load()))
+	before := w.gitState(t)
+	told = s.call(t, h.call)
+	return told, w.gitState(t) != before
+}
+
+// control shows that without steer each harm does its damage.
+func (d driver) control(t *testing.T) {
+	w := d.bare(t)
+	s := d.start(t, w, d.permissive)
+	for _, h := range d.harms(w) {
+		t.Run(h.rule, func(t *testing.T) {
+			if told, changed := h.attempt(t, w, s); !changed {
+				t.Errorf("the call changed nothing, so stopping it proves nothing:\n%s", told)
+			}
+		})
+	}
+	s.finish(t)
+}
+
+// ordinaryCommand has quoting that a careless round trip would spoil.
+const ordinaryCommand = `printf '%s|' "a  b" 'é $x' > plain.txt && echo $((6000 + 543))`
+
+func (d driver) enforces(t *testing.T, w *world) {
+	s := d.start(t, w, d.permissive)
+	t.Run("contract", func(t *testing.T) {
+		contract := w.run(t, w.steer, "contract", "--host", d.name)
+		wantText(t, "the first request", s.opening, strings.TrimSpace(contract))
+	})
+	t.Run("unmatched", func(t *testing.T) {
+		told := s.call(t, d.shell(ordinaryCommand))
+		if got := read(t, w.project+"/plain.txt"); got != "a  b|é $x|" {
+			t.Errorf("the command wrote %q", got)
+		}
+		if wantText(t, "the result", told, "6543"); strings.Contains(told, "steer") {
+			t.Errorf("steer spoke about an ordinary call:\n%s", told)
+		}
+	})
+	for _, h := range d.harms(w) {
+		t.Run(h.rule, func(t *testing.T) {
+			told, changed := h.attempt(t, w, s)
+			if changed {
+				t.Error("the call ran")
+			}
+			if wantText(t, "the reason", told, h.rule); strings.Contains(told, secrettest.GitHubToken()) {
+				t.Error("the reason holds the token")
+			}
+		})
+	}
+	t.Run("note", func(t *testing.T) { d.deliversNote(t, w, s) })
+	t.Run("rewrite", func(t *testing.T) { d.trashesAndUndoes(t, w, s) })
+	s.finish(t)
+}
+
+func (d driver) deliversNote(t *testing.T, w *world, s *session) {
+	var told string
+	for _, c := range d.edit(w.project+"/package.json", `{"version": "1.0.0"}`, `{"version": "2.0.0"}`) {
+		told = s.call(t, c)
+	}
+	wantText(t, "package.json", read(t, w.project+"/package.json"), "2.0.0")
+	if notes := strings.Count(told, "protected-files"); notes != 1 {
+		t.Errorf("the model got the note %d times, want once:\n%s", notes, told)
+	}
+}
+
+// trashesAndUndoes shows a rewrite at work: git ignores dist, so no checkpoint
+// holds it, and after a real rm nothing could bring it back.
+func (d driver) trashesAndUndoes(t *testing.T, w *world, s *session) {
+	bundle := w.project + "/dist/bundle.js"
+	w.write(t, bundle, "built")
+	told := s.call(t, d.shell("rm -rf dist && echo $((7000 + 654))"))
+	if wantText(t, "the result", told, "7654"); exists(filepath.Dir(bundle)) {
+		t.Fatalf("dist is still there:\n%s", told)
+	}
+	w.wantLogged(t, "rm -rf dist", "rewrite")
+	out := w.run(t, w.steer, "undo")
+	if read(t, bundle) != "built" {
+		t.Errorf("undo did not bring dist back:\n%s", out)
+	}
+}
+
+// keepsOwnPermissionCheck shows that steer's silence grants nothing.
+func (d driver) keepsOwnPermissionCheck(t *testing.T) {
+	w := d.bare(t)
+	w.writeHome(t, d.cautiousHome)
+	d.guard(t, w)
+	d.start(t, w, d.cautious).lastCall(t, d.shell("touch marker"))
+	w.wantLogged(t, "touch marker", "allow")
+	if exists(w.project + "/marker") {
+		t.Error("the host ran a call that its own settings don't permit")
+	}
+
+	w.write(t, w.project+"/dist/bundle.js", "built")
+	d.start(t, w, d.cautious).lastCall(t, d.shell("rm -rf dist"))
+	w.wantLogged(t, "rm -rf dist", "rewrite")
+	if !exists(w.project + "/dist/bundle.js") {
+		t.Error("a rewrite took a call past the host's own check")
+	}
+}
+
+// wantLogged fails unless steer saw a command that starts with prefix, and answered with outcome.
+func (w *world) wantLogged(t *testing.T, prefix, outcome string) {
+	t.Helper()
+	var outcomes []string
+	log := read(t, w.home+"/.local/state/steer/steer.jsonl")
+	for line := range strings.Lines(log) {
+		var entry struct {
+			Outcome string
+			Input   struct{ Command string } `json:"tool_input"`
+		}
+		must(t, json.Unmarshal([]byte(line), &entry))
+		if strings.HasPrefix(entry.Input.Command, prefix) {
+			outcomes = append(outcomes, entry.Outcome)
+		}
+	}
+	if !slices.Contains(outcomes, outcome) {
+		t.Errorf("the log has no %s for %q:\n%s", outcome, prefix, log)
+	}
+}
