@@ -1,0 +1,4 @@
+// Command empty does nothing, which is the least that any Go hook can cost.
+package main
+
+func main() {}
