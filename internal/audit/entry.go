@@ -2,7 +2,10 @@
 // each decision that a person takes, with secrets and file contents left out.
 package audit
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Version is the format of the lines that this steer writes and understands.
 const Version = 1
@@ -43,3 +46,33 @@ type Entry struct {
 // Outcomes lists what an entry's outcome can be.
 func Outcomes() []string { return []string{"allow", "context", "rewrite", "ask", "deny", "error"} }
 
+// Subject returns what the entry is about, for a listing: a command, a path, a
+// URL or the like. It may hold any characters.
+func (e *Entry) Subject() string {
+	for _, key := range [...]string{"command", "url", "patch", "pattern", "path"} {
+		value, _ := e.ToolInput[key].(string)
+		switch path, _ := e.ToolInput["path"].(string); {
+		case value == "":
+		case key == "patch":
+			return patchFiles(value)
+		case key == "pattern" && path != "":
+			return value + " in " + path
+		default:
+			return value
+		}
+	}
+	if len(e.ToolInput) == 0 {
+		return ""
+	}
+	return string(appendInput(nil, e.ToolName, e.ToolInput))
+}
+
+func patchFiles(patch string) string {
+	var files []string
+	for line := range strings.Lines(patch) {
+		if _, path, named := strings.Cut(line, ": "); named && isPatchHeader(line) {
+			files = append(files, strings.TrimSpace(path))
+		}
+	}
+	return strings.Join(files, ", ")
+}

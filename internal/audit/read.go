@@ -2,6 +2,7 @@ package audit
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -128,3 +129,30 @@ func LastCall(host string) (last time.Time, found bool, err error) {
 	}
 	return last, found, err
 }
+
+// CallIDs returns the ids of the tool calls that a host has put to steer since a
+// time, and when it first ran the hook at all (zero if never).
+func CallIDs(host string, since time.Time) (ids map[string]bool, first time.Time, err error) {
+	ids = map[string]bool{}
+	hosts := []string{host}
+	found := errors.New("found")
+	err = eachRecord(Filter{Hosts: hosts}, nil, func(r *record, _ line) error {
+		if !r.isRealCall() {
+			return nil
+		}
+		first = r.when()
+		return found
+	})
+	if !errors.Is(err, found) {
+		return ids, first, err
+	}
+	err = eachRecord(Filter{Hosts: hosts, Since: since}, nil, func(r *record, _ line) error {
+		if id := unquote(r.callID); len(id) > 0 && r.is(call.PreTool) {
+			ids[string(id)] = true
+		}
+		return nil
+	})
+	return ids, first, err
+}
+
+func (r *record) is(event call.Event) bool { return string(unquote(r.event)) == string(event) }

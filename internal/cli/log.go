@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/audit"
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/text"
+)
+
+const sinceHelp = "only what is newer than this `AGE` (30m, 2h, 7d) or date (2026-01-31)"
+
+// logFilterFlags are the flags that select entries.
+type logFilterFlags struct {
+	since  string
+	filter audit.Filter
+}
+
+func (f *logFilterFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.since, "since", "", sinceHelp)
+	flags.StringSliceVar(&f.filter.Hosts, "host", nil, "only calls from this `HOST`")
+	flags.StringSliceVar(&f.filter.Rules, "rule", nil, "only calls on which this `RULE` fired")
+	flags.StringSliceVar(&f.filter.Outcomes, "outcome", nil, "only this `OUTCOME`: "+strings.Join(audit.Outcomes(), ", "))
+	flags.StringVar(&f.filter.Session, "session", "", "only the session with this `ID`")
+}
+
+func (f *logFilterFlags) parse() (filter audit.Filter, err error) {
+	for _, outcome := range f.filter.Outcomes {
+		if !slices.Contains(audit.Outcomes(), outcome) {
+			hint := cmp.Or(text.DidYouMean(outcome, audit.Outcomes()), "; use one of "+strings.Join(audit.Outcomes(), ", "))
+			return filter, fmt.Errorf("--outcome: unknown outcome %q%s", outcome, hint)
+		}
+	}
+	f.filter.Since, err = parseSince(f.since)
+	return f.filter, err
+}
+
+func parseSince(value string) (time.Time, error) {
+	since, err := audit.ParseSince(value, time.Now())
+	if err != nil {
+		return since, fmt.Errorf("--since: %w", err)
+	}
+	return since, nil
+}
+
+func logCommand() *cobra.Command {
+	var selection logFilterFlags
+	var follow, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "Show the audit log, oldest entry first",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			filter, err := selection.parse()
+			if err != nil {
+				return err
+			}
+			return printLog(cmd, filter, follow, asJSON)
+		},
+	}
+	selection.register(cmd)
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep showing new entries")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the log's own lines, one JSON object each")
+	cmd.AddCommand(logVerifyCommand(), logStatsCommand())
+	return cmd
+}
+
+func printLog(cmd *cobra.Command, filter audit.Filter, follow, asJSON bool) error {
+	out, shown := bufio.NewWriter(cmd.OutOrStdout()), 0
+	colours := outcomeColours(cmd.OutOrStdout())
+	show := func(e *audit.Entry, line []byte) (err error) {
+		if shown++; asJSON {
+			_, err = out.Write(append(audit.PrintableJSON(line), '\n'))
+		} else {
+			_, err = fmt.Fprintln(out, entryLine(e, colours))
+		}
+		return err
+	}
+	if follow {
+		return audit.Follow(cmd.Context(), filter, show, out.Flush)
+	}
+	err := errors.Join(audit.Read(filter, nil, show), out.Flush())
+	if err == nil && shown == 0 && !asJSON {
+		fmt.Fprintln(cmd.ErrOrStderr(), "no entries")
+	}
+	return err
+}
+
+// outcomeColours paints each outcome once, padded, since paint asks the terminal every time.
+func outcomeColours(out io.Writer) map[string]string {
+	painted := map[string]string{}
+	for outcome, colour := range map[string]string{"deny": red, "error": red, "ask": yellow, "rewrite": green, "context": green, "allow": faint} {
+		painted[outcome] = paint(out, colour, fmt.Sprintf("%-7s", outcome))
+	}
+	return painted
+}
+
+func entryLine(e *audit.Entry, outcomes map[string]string) string {
+	var parts []string
+	add := func(prefix, value, suffix string) {
+		if value != "" {
+			parts = append(parts, prefix+text.Printable(text.Shorten(value, 400))+suffix)
+		}
+	}
+	if e.Event != string(call.PreTool) {
+		add("", e.Event, "")
+	}
+	add("", e.ToolName, "")
+	add("", e.Subject(), "")
+	add("→ ", e.Rewritten, "")
+	add("[", strings.Join(e.Rules, ", "), "]")
+	add("(", e.Detail, ")")
+	add("(code ", e.Code, ")")
+	add("(observed: ", e.Observed, ")")
+	if e.Granted {
+		parts = append(parts, "(granted)")
+	}
+	return fmt.Sprintf("%s  %-8s %s  %s", e.Time.Local().Format(time.DateTime), text.Printable(cmp.Or(e.Host, "-")),
+		cmp.Or(outcomes[e.Outcome], text.Printable(e.Outcome)), strings.Join(parts, "  "))
+}
