@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func hostCommands() []*cobra.Command { return nil }
+func hostCommands() []*cobra.Command {
+	return []*cobra.Command{installCommand(), uninstallCommand()}
+}

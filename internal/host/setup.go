@@ -3,6 +3,7 @@ package host
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/state"
@@ -22,7 +23,8 @@ type Setup struct {
 
 	Versioned              bool // the file needs "version": 1
 	CommandKey, TimeoutKey string
-	Timeout                int // in the host's unit
+	Timeout                int  // in the host's unit
+	RegexMatcher           bool // "" and "*" match no tool
 
 	// FailSwitch is the host's own key that blocks a call when its hook fails,
 	// and FailValue its JSON value. FailInShell has the command do it instead.
@@ -74,6 +76,14 @@ func (h *Host) File(project string) string {
 		return under(project, h.Setup.ProjectFile)
 	}
 	return under(h.Setup.Folder(), h.Setup.UserFile)
+}
+
+// ProjectFolder returns the folder that shows that a project uses the host, or "".
+func (h *Host) ProjectFolder(project string) string {
+	if top, _, _ := strings.Cut(h.Setup.ProjectFile, "/"); top == "."+h.Name {
+		return under(project, top)
+	}
+	return "" // every project on GitHub has a .github
 }
 
 // ProjectVariable is the variable in which the host gives hooks its start folder, or "".

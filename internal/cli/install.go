@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/setup"
+	"example.com/steer/internal/text"
+)
+
+func installCommand() *cobra.Command {
+	return setupCommand(&cobra.Command{
+		Use:   "install",
+		Short: "Register steer with the hosts found here, or with git",
+		Long: "Register steer with the hosts found here, or with those named, or with git.\n" +
+			"Other entries, layout and comments stay as they are, and a second run changes nothing.",
+		Example: "  steer install\n  steer install --host claude --project\n  steer install --git",
+	}, setup.Install,
+		"no host found, so nothing was installed; name one with `steer install --host NAME` ("+strings.Join(host.Names(), ", ")+")",
+		"Run `steer doctor` to check that it is enforcing.")
+}
+
+func uninstallCommand() *cobra.Command {
+	return setupCommand(&cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove steer from hosts' settings, or from git's hooks",
+	}, setup.Uninstall,
+		"nothing to remove; the user's settings, the project's (--project) and git's hooks (--git) are uninstalled apart", "")
+}
+
+// setupCommand gives install and uninstall the same flags and output.
+func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, error), ifNothing, afterwards string) *cobra.Command {
+	var options setup.Options
+	var asJSON bool
+	flags := cmd.Flags()
+	flags.StringSliceVar(&options.Hosts, "host", nil, "a host, any number of times: "+strings.Join(host.Names(), ", "))
+	flags.BoolVar(&options.Project, "project", false, "use the project's settings, not the user's")
+	flags.BoolVar(&options.Git, "git", false, "use this repository's git hooks (and only the hosts named)")
+	flags.BoolVar(&options.FailClosed, "fail-closed", false, "have calls denied when steer itself fails")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "print the diff and change nothing")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(host.Names(), cobra.ShellCompDirectiveNoFileComp))
+
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if options.Dir, err = os.Getwd(); err != nil {
+			return fmt.Errorf("can't find the working folder: %w", err)
+		}
+		results, err := run(options)
+		if err != nil {
+			return err
+		}
+		failed := slices.ContainsFunc(results, func(r setup.Result) bool { return r.Outcome == setup.Failed })
+		out := cmd.OutOrStdout()
+		switch {
+		case asJSON:
+			err = printJSON(out, results)
+		case len(results) == 0:
+			fmt.Fprintln(out, ifNothing)
+		default:
+			for _, result := range results {
+				printSetupResult(out, cmd.ErrOrStderr(), result, options.DryRun)
+			}
+			if afterwards != "" && !failed && !options.DryRun {
+				fmt.Fprintln(out, afterwards)
+			}
+		}
+		if failed {
+			return exitCode(1)
+		}
+		return err
+	}
+	return cmd
+}
+
+func printSetupResult(out, errOut io.Writer, r setup.Result, dryRun bool) {
+	if r.Outcome == setup.Failed {
+		fmt.Fprintf(errOut, "steer: %s: %s\n", r.Target, text.Printable(r.Error))
+		return
+	}
+	what := map[setup.Outcome]string{
+		setup.Installed: "installed in", setup.Updated: "updated in", setup.Removed: "removed from",
+		setup.Unchanged: "already installed in", setup.Absent: "not installed in",
+	}[r.Outcome]
+	if dryRun && r.Diff != "" {
+		what = "would be " + what
+	}
+	fmt.Fprintf(out, "%s: %s %s\n", paint(out, bold, r.Target), what, text.Printable(r.Path))
+	fmt.Fprint(out, text.PrintableLines(strings.ReplaceAll(r.Diff, "\r\n", "\n")))
+	if r.Backup != "" {
+		fmt.Fprintln(out, paint(out, faint, "  backup: "+text.Printable(r.Backup)))
+	}
+	for _, advice := range r.Advice {
+		fmt.Fprintf(out, "  %s %s\n", paint(out, yellow, "note:"), text.Printable(advice))
+	}
+}

@@ -1,0 +1,154 @@
+package setup
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/text"
+)
+
+const (
+	programName    = "steer"
+	failClosedFlag = "--fail-closed"
+
+	// unlessMissing spares a teammate who lacks steer.
+	unlessMissing = "command -v steer >/dev/null 2>&1 || exit 0; "
+
+	// orBlock turns any failure into a deny, on a host with no switch for that.
+	orBlock = ` || { [ $? -eq 2 ] || echo 'steer could not check this call; run steer doctor' >&2; exit 2; }`
+)
+
+// registration is what steer writes into one host's file. Codex takes any change
+// to a hook for a new one that needs trust, so its words must stay as they are.
+type registration struct {
+	host       *host.Host
+	program    string // an absolute path, or in a project the bare name
+	failClosed bool
+}
+
+func (r registration) argv(event call.Event) []string {
+	argv := []string{r.program, "hook", string(event), "--host", r.host.Name}
+	if r.failClosed {
+		argv = append(argv, failClosedFlag)
+	}
+	return argv
+}
+
+// blocksOnFailure holds for the one event at which a call can still be stopped.
+func (r registration) blocksOnFailure(event call.Event) bool {
+	return r.failClosed && event == call.PreTool
+}
+
+func (r registration) optional(event call.Event) bool {
+	return r.program == programName && !r.blocksOnFailure(event)
+}
+
+// command is one line of shell. A list of "args" would save the shell, but
+// Copilot drops it when it runs Claude Code's hooks.
+func (r registration) command(event call.Event) string {
+	command := shellLine(r.argv(event))
+	switch {
+	case r.optional(event):
+		return unlessMissing + command
+	case r.blocksOnFailure(event) && r.host.Setup.FailInShell:
+		return command + orBlock
+	}
+	return command
+}
+
+func shellLine(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = text.ShellQuote(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// invocation is a registered command that runs `steer hook`.
+type invocation struct {
+	command string
+	argv    []string
+
+	// plain means that it does nothing else, so install may change or remove it.
+	plain bool
+}
+
+// maxCommand keeps a settings file from nesting deeply enough to overflow the parser.
+const maxCommand = 16 << 10
+
+// parseInvocation also knows commands that a person wrote, in either spelling.
+func parseInvocation(command string) (invocation, bool) {
+	if len(command) > maxCommand {
+		return invocation{}, false
+	}
+	core := strings.TrimSuffix(strings.TrimPrefix(command, unlessMissing), orBlock)
+	file, err := syntax.NewParser().Parse(strings.NewReader(core), "")
+	if err != nil {
+		return invocation{}, false
+	}
+	for node := range syntax.Preorder(file) {
+		run, ok := node.(*syntax.CallExpr)
+		if !ok {
+			continue
+		}
+		argv, known := words(run.Args)
+		start := slices.Index(argv, "hook") - 1
+		if start < 0 || !isSteer(argv[start]) || !slices.ContainsFunc(argv[start+2:], namesEvent) {
+			continue
+		}
+		first := file.Stmts[0]
+		alone := len(file.Stmts) == 1 && first.Cmd == run && len(first.Redirs) == 0 && !first.Background && !first.Negated
+		return invocation{command, argv[start:], alone && known && start == 0 && len(run.Assigns) == 0}, true
+	}
+	return invocation{}, false
+}
+
+// words expands ~ and variables. It runs nothing: a substitution is not known.
+func words(args []*syntax.Word) (argv []string, known bool) {
+	config := &expand.Config{Env: expand.ListEnviron(os.Environ()...)}
+	known = true
+	for _, arg := range args {
+		var word string
+		var err error
+		if startsProgram(arg) {
+			known = false
+		} else if word, err = expand.Literal(config, arg); err != nil {
+			known = false
+		}
+		argv = append(argv, word)
+	}
+	return argv, known
+}
+
+func startsProgram(word *syntax.Word) bool {
+	for node := range syntax.Preorder(word) {
+		switch node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			return true
+		}
+	}
+	return false
+}
+
+func namesEvent(word string) bool {
+	_, ok := host.ParseEvent(strings.TrimPrefix(word, "--event="))
+	return ok
+}
+
+// isSteer knows steer by its name, with a suffix that a release gives it, or by
+// the name of the running program.
+func isSteer(program string) bool {
+	name := strings.TrimSuffix(filepath.Base(program), ".exe")
+	rest, ok := strings.CutPrefix(name, programName)
+	if ok && (rest == "" || strings.ContainsAny(rest[:1], "-_.")) {
+		return true
+	}
+	return name == strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+}

@@ -1,0 +1,194 @@
+// Package setup registers steer with hosts and with git, removes it again, and
+// finds out whether it is really enforcing.
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"example.com/steer/internal/git"
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/state"
+)
+
+// Options says what to install or uninstall.
+type Options struct {
+	Dir string // the working folder
+
+	// Hosts are names. With none and without Git, install takes the hosts that it
+	// finds and uninstall takes all.
+	Hosts []string
+
+	Project, Git, FailClosed, DryRun bool
+}
+
+// Outcome is what became of one file, or would in a dry run.
+type Outcome string
+
+// The outcomes.
+const (
+	Installed Outcome = "installed"
+	Updated   Outcome = "updated"
+	Removed   Outcome = "removed"
+	Unchanged Outcome = "unchanged" // it was registered just so already
+	Absent    Outcome = "absent"    // there was nothing to remove
+	Failed    Outcome = "failed"
+)
+
+// Result is the outcome for one host, or for one of git's hooks.
+type Result struct {
+	Target  string   `json:"target"`
+	Path    string   `json:"path"`
+	Outcome Outcome  `json:"outcome"`
+	Backup  string   `json:"backup,omitempty"`
+	Diff    string   `json:"diff,omitempty"` // in a dry run
+	Error   string   `json:"error,omitempty"`
+	Advice  []string `json:"advice"` // what the user still has to do or know
+}
+
+// Install registers steer. One file's failure is in its Result and doesn't stop the others.
+func Install(o Options) ([]Result, error) {
+	hosts, err := o.hosts(func(h *host.Host) bool { return !h.Setup.OnlyWhenNamed && found(h, o.project()) != "" })
+	if err != nil {
+		return nil, err
+	}
+	program := programName
+	if !o.Project {
+		if program, err = ownPath(); err != nil {
+			return nil, err
+		}
+	}
+	results := []Result{}
+	for _, h := range hosts {
+		results = append(results, o.install(registration{h, program, o.FailClosed}))
+	}
+	return results, nil
+}
+
+// Uninstall removes what Install added, and nothing else.
+func Uninstall(o Options) ([]Result, error) {
+	hosts, err := o.hosts(func(*host.Host) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	results := []Result{}
+	for _, h := range hosts {
+		if result := o.uninstall(h); result.Outcome != Absent || len(o.Hosts) > 0 || len(result.Advice) > 0 {
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+func (o Options) hosts(byDefault func(*host.Host) bool) ([]*host.Host, error) {
+	for _, name := range o.Hosts {
+		if _, err := host.Lookup(name); err != nil {
+			return nil, err
+		}
+	}
+	var hosts []*host.Host
+	for _, h := range host.All() {
+		if slices.Contains(o.Hosts, h.Name) || len(o.Hosts) == 0 && !o.Git && byDefault(h) {
+			hosts = append(hosts, h)
+		}
+	}
+	switch {
+	case o.Project && sameFile(o.project(), state.Home()):
+		return nil, errors.New("the home folder is not a project, and its settings are the user's; leave out --project, or change folder")
+	case !o.Project && !o.Git && state.Home() == "":
+		return nil, state.ErrNoHome
+	}
+	return hosts, nil
+}
+
+// project is the root of the project to install in, or "" for the user.
+func (o Options) project() string {
+	if !o.Project {
+		return ""
+	}
+	return projectRoot(o.Dir)
+}
+
+func projectRoot(dir string) string {
+	if repo := git.Find(dir); repo != nil {
+		return repo.Root
+	}
+	return dir
+}
+
+// found returns the first sign that a host is in use, or "".
+func found(h *host.Host, project string) string {
+	for _, program := range h.Setup.Programs {
+		if path, err := exec.LookPath(program); err == nil {
+			return path
+		}
+	}
+	for _, path := range []string{h.Setup.Folder(), h.ProjectFolder(project)} {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func (o Options) install(r registration) Result {
+	h := r.host
+	c, err := planInstall(h.File(o.project()), r)
+	outcome := Updated
+	switch {
+	case c.none():
+		outcome = Unchanged
+	case c.remember != nil:
+		outcome = Installed
+	}
+	result := o.carryOut(h.Name, c, outcome, err)
+	if result.Outcome == Failed {
+		return result
+	}
+	result.Advice = append(result.Advice, h.Setup.Advice...)
+	if o.Project {
+		result.Advice = append(result.Advice, h.Setup.ProjectAdvice...)
+		if _, err := exec.LookPath(programName); err != nil {
+			result.Advice = append(result.Advice, "a project runs steer by name, and it is not on your PATH; put it there")
+		}
+	}
+	if o.FailClosed && h.OnCrashShut != "blocked" {
+		result.Advice = append(result.Advice, "if steer itself fails, the call: "+h.OnCrashShut)
+	}
+	return result
+}
+
+func (o Options) uninstall(h *host.Host) Result {
+	c, err := planUninstall(h.File(o.project()), h)
+	outcome := Removed
+	if c.none() {
+		outcome = Absent
+	}
+	result := o.carryOut(h.Name, c, outcome, err)
+	if d, err := parseDocument(c.after); err == nil {
+		for _, e := range entries(d, h) {
+			if run, ok := e.steer(h); ok && !run.plain {
+				result.Advice = append(result.Advice, fmt.Sprintf("a hook under %s runs steer among other things, and was left; edit it by hand", e.event))
+			}
+		}
+	}
+	return result
+}
+
+func (o Options) carryOut(target string, c change, outcome Outcome, err error) Result {
+	result := Result{Target: target, Path: c.path, Outcome: outcome, Advice: []string{}}
+	switch {
+	case err != nil, c.none():
+	case o.DryRun:
+		result.Diff = c.diff()
+	default:
+		result.Backup, err = c.apply()
+	}
+	if err != nil {
+		result.Outcome, result.Error = Failed, err.Error()
+	}
+	return result
+}
