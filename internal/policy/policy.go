@@ -3,52 +3,46 @@
 package policy
 
 import (
+	"crypto/sha256"
+	"slices"
+	"strings"
 	"time"
 
 	"example.com/steer/internal/call"
-	"example.com/steer/internal/effect"
 	"example.com/steer/internal/rule"
+	"example.com/steer/internal/text"
 	"example.com/steer/internal/workspace"
 )
 
-// Sources says where a policy comes from.
-type Sources struct {
-	Start string // the folder in which the host was started
-	Only  string // this file alone, without built-ins
-	Extra string // one more layer, with the standing of the user's file
-
-	// With UseProject, Project stands in for the project files on disk.
-	Project    []File
-	UseProject bool
-
-	TrustProject bool // project files need no pin
-}
-
-// File is a project file that is not read from disk. Path is where it would lie.
-type File struct {
-	Path string
-	Data []byte
-}
+//go:generate go run ./packgen
 
 // Policy is the effect of all layers together.
 type Policy struct {
-	Problems []rule.Problem
-	Hash     string
+	// Problems say why layers were left out. Refused are the settings that a
+	// layer may not make, such as disabling a floor rule; the rest of it applies.
+	Problems, Refused []rule.Problem
+
+	Layers []*Layer // the files that were found, earliest first
+	Hash   string   // changes whenever a layer or its trust does
 
 	FailClosed, Observe bool
 	Settings            workspace.Settings
-	PendingTrust        []string
+	PendingTrust        []string // project files whose loosening waits for `steer trust`
 
 	Gate struct {
 		Checks        []Check
 		ProtectedWarn bool
 	}
 	ApproveScripts bool
-	Undo           struct {
+	Undo           struct { // zero means the default
 		MaxAge   time.Duration
 		MaxBytes int64
 	}
-	LogMaxBytes int64
+	LogMaxBytes int64 // zero means the default
+
+	entries []*Entry
+	byName  map[string][]*Entry // names and aliases; built only if there is a layer
+	alone   bool                // the built-ins lend their names, and nothing else
 }
 
 // Check is a command that the gate runs.
@@ -57,44 +51,175 @@ type Check struct {
 	Trusted bool
 }
 
-// Options describe the host for which a call is decided.
-type Options struct {
-	Abilities call.Abilities
-	Steer     func() string
+// Kind is the standing of a layer.
+type Kind string
+
+// The kinds of layer. Named is one that the command line names.
+const (
+	Builtin Kind = "built-in"
+	System  Kind = "system"
+	User    Kind = "user"
+	Project Kind = "project"
+	Named   Kind = "file"
+)
+
+// Layer is one config file.
+type Layer struct {
+	Kind    Kind
+	Path    string
+	Dropped bool // it has a problem, so none of its rules apply
+
+	// Loosens lists the parts of a project file that need trust, and Trusted
+	// says whether they have it. Trust is looked up only if there are any.
+	Loosens []Loosening
+	Trusted bool
+
+	config *rule.Config
+	rank   int // from 1, in the order of Layers
+	sum    [sha256.Size]byte
 }
 
-// Decision is what the rules say about a call.
-type Decision struct {
-	Action   call.Action
-	Hits     []Hit
-	Set      map[string]any
-	HeldBack []string
-	FactErr  error
+// Loosening is one part of a project file that needs trust.
+type Loosening struct {
+	Line   int    `json:"line"`
+	Effect string `json:"effect"`
+	Source string `json:"source,omitempty"` // the rule or exception as written
 }
 
-// Hit is one rule that fired.
-type Hit struct {
-	Rule    string
-	Action  call.Action
-	Message string
-	Seen    []string
+// Pending reports whether some part of the layer waits for `steer trust`.
+func (l *Layer) Pending() bool { return len(l.Loosens) > 0 && !l.Trusted }
 
-	Floor, Locked, Grantable, Unsure bool
+// Entry is a rule as the layers leave it.
+type Entry struct {
+	Rule   *rule.Rule
+	Layer  *Layer // nil for a built-in
+	Action call.Action
+	On     bool
+	Why    string // how it came to be on or off, or to have its action; empty if no layer touched it
+	Locked bool
 
-	Segments []*effect.Segment
-	Effects  []*effect.Effect
+	Exceptions []*rule.Exception
+
+	dropped bool // off because of builtins = false
 }
 
-// Load reads the layers.
-func Load(Sources) *Policy { return &Policy{} }
+// Floor reports whether no layer can disable, replace or soften the rule.
+func (e *Entry) Floor() bool { return e.Rule.Pack == rule.Floor }
 
-// Decide applies the rules.
-func (p *Policy) Decide(*effect.Analysis, Options) Decision { return Decision{} }
-
-// Nearest names the rule that came closest to firing.
-func (p *Policy) Nearest(*effect.Analysis, Options) (name, failedCondition string, ok bool) {
-	return "", "", false
+// Kind returns the kind of layer that defines the rule.
+func (e *Entry) Kind() Kind {
+	if e.Layer == nil {
+		return Builtin
+	}
+	return e.Layer.Kind
 }
 
-// Contract states the policy in prose.
-func (p *Policy) Contract(string, call.Abilities) string { return "" }
+// State says whether the rule is on, and why: "off (disabled by FILE)".
+func (e *Entry) State() string {
+	state := "off"
+	if e.On {
+		state = "on"
+	}
+	return state + " (" + e.Reason() + ")"
+}
+
+// Reason says why the rule is on or off, and what else the layers did to it.
+func (e *Entry) Reason() string {
+	var parts []string
+	switch {
+	case e.Why != "":
+		parts = append(parts, e.Why)
+	case e.Floor():
+		parts = append(parts, "always")
+	case e.Layer != nil:
+		parts = append(parts, "defined in "+e.Layer.Path)
+	default:
+		parts = append(parts, "by default")
+	}
+	if e.Locked {
+		parts = append(parts, "locked")
+	}
+	if len(e.Exceptions) > 0 {
+		parts = append(parts, text.Count(len(e.Exceptions), "exception"))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (e *Entry) rank() int {
+	if e.Layer == nil {
+		return 0
+	}
+	return e.Layer.rank
+}
+
+// grantable reports whether `steer allow` may let a stopped call through.
+func (e *Entry) grantable() bool {
+	final := e.Floor() && (e.Rule.Name == "destroy-system" || e.Rule.Name == "self-protection")
+	return !final && !e.Locked
+}
+
+// Rules returns every rule, on or off, built-ins first.
+func (p *Policy) Rules() []*Entry { return p.entries }
+
+// Find returns the rules that a name, an alias or "pack:NAME" stands for. A name
+// stands for two while a replacement waits for trust, or was refused.
+func (p *Policy) Find(name string) []*Entry {
+	found := p.resolve(name)
+	if p.alone {
+		found = slices.DeleteFunc(slices.Clone(found), func(e *Entry) bool { return e.Layer == nil })
+	}
+	return found
+}
+
+// Names lists all that Find knows, for a "did you mean".
+func (p *Policy) Names() []string {
+	var names []string
+	for _, e := range p.entries {
+		names = append(append(names, e.Rule.Name), e.Rule.Aliases...)
+	}
+	for _, pack := range rule.Packs() {
+		names = append(names, rule.PackPrefix+pack)
+	}
+	return names
+}
+
+func (p *Policy) resolve(name string) []*Entry {
+	if isPack(name) {
+		var members []*Entry
+		for _, e := range p.entries[:min(len(builtins), len(p.entries))] {
+			if e.Layer == nil && e.Rule.Pack == name[len(rule.PackPrefix):] {
+				members = append(members, e)
+			}
+		}
+		return members
+	}
+	p.index(0)
+	return p.byName[name]
+}
+
+// index builds byName, with room for more names.
+func (p *Policy) index(more int) {
+	if p.byName != nil {
+		return
+	}
+	p.byName = make(map[string][]*Entry, 2*len(p.entries)+more)
+	for i := range p.entries {
+		p.register(i)
+	}
+}
+
+// register makes an entry known by its name and aliases.
+func (p *Policy) register(i int) {
+	e := p.entries[i]
+	add := func(name string) {
+		if known := p.byName[name]; known == nil {
+			p.byName[name] = p.entries[i : i+1 : i+1]
+		} else if !slices.Contains(known, e) {
+			p.byName[name] = append(known, e)
+		}
+	}
+	add(e.Rule.Name)
+	for _, alias := range e.Rule.Aliases {
+		add(alias)
+	}
+}

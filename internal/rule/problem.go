@@ -39,3 +39,15 @@ func (s Source) Problem(at Offset, format string, args ...any) Problem {
 
 // Line returns the number of the line that holds a place.
 func (s Source) Line(at Offset) int { return strings.Count(s.Text[:at], "\n") + 1 }
+
+// Excerpt returns the text of a span, without the comments that lead into what follows.
+func (s Source) Excerpt(span Span) string {
+	excerpt := strings.TrimSpace(s.Text[span.Start:max(span.Start, span.End)])
+	for {
+		last := strings.LastIndexByte(excerpt, '\n')
+		if last < 0 || excerpt[last+1] != '#' || strings.HasSuffix(excerpt, `"""`) || strings.HasSuffix(excerpt, "'''") {
+			return excerpt
+		}
+		excerpt = strings.TrimSpace(excerpt[:last])
+	}
+}

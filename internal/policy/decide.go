@@ -1,0 +1,176 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/effect"
+	"example.com/steer/internal/rule"
+	"example.com/steer/internal/secret"
+	"example.com/steer/internal/text"
+)
+
+// Options describe the host for which a call is decided.
+type Options struct {
+	Abilities call.Abilities
+	Steer     func() string // the name or absolute path by which to run steer; nil means "steer"
+}
+
+// Decision is what the rules say about a call.
+type Decision struct {
+	Action   call.Action    // the strongest of the hits'
+	Hits     []Hit          // strongest first
+	Set      map[string]any // the input fields that rewrites change; nil with a deny
+	HeldBack []string       // why each rewrite that matched but is no hit was held back
+	FactErr  error          // a needed fact was missing; the rule's hit is then Unsure
+}
+
+// Hit is one rule that fired.
+type Hit struct {
+	Rule    string
+	Action  call.Action
+	Message string   // what to do instead; may be empty
+	Seen    []string // what it saw, redacted
+
+	Floor, Locked bool
+	Grantable     bool // `steer allow` may let the call through
+	Unsure        bool // it asks because a fact was missing
+
+	// What it matched and no exception lifted. Both are empty if it matched the call as a whole.
+	Segments []*effect.Segment
+	Effects  []*effect.Effect
+}
+
+// Decide applies every rule that is on: the post-tool ones after a call, and
+// the others before it or on a permission request.
+func (p *Policy) Decide(a *effect.Analysis, o Options) Decision {
+	d := decider{Matcher: rule.Matcher{Analysis: a}, options: &o, onPath: onPath}
+	for _, e := range p.entries {
+		if e.On {
+			d.apply(e)
+		}
+	}
+	return d.finish()
+}
+
+// decider gathers the hits on one call.
+type decider struct {
+	rule.Matcher
+	options *Options
+	onPath  func(program, dir string) bool
+
+	decision Decision
+	rewrites []*rewrite
+}
+
+// concerns reports whether a rule is for this event, tool and host.
+func (d *decider) concerns(r *rule.Rule) bool {
+	c := d.Analysis.Call
+	return r.PostTool == (c.Event == call.PostTool) && r.AppliesTo(d.Analysis) &&
+		r.AppliesOn(c.Host) && r.MissingTool(&d.options.Abilities) == ""
+}
+
+// match returns what a rule matches, once its gates and exceptions have had their say.
+func (d *decider) match(e *Entry) (rule.Found, bool) {
+	if !d.concerns(e.Rule) {
+		return rule.Found{}, false
+	}
+	found := d.Match(e.Rule.Match)
+	if !found.Any() || e.Rule.MissingServer(&d.options.Abilities) != "" {
+		return found, false
+	}
+	return found, d.lift(&found, e.Exceptions)
+}
+
+func (d *decider) apply(e *Entry) {
+	found, fires := d.match(e)
+	if !fires {
+		return
+	}
+	hit := Hit{Rule: e.Rule.Name, Action: e.Action, Floor: e.Floor(), Locked: e.Locked, Grantable: e.grantable()}
+	sure, unsure := d.holds(&found, rule.Yes), d.holds(&found, rule.Unsure)
+	switch {
+	case sure && (!unsure || e.Action >= call.Ask || e.Rule.PostTool):
+		d.describe(&hit, e, &found, rule.Yes)
+	case e.Rule.PostTool:
+		return // the call has run, so there is nothing to ask
+	default:
+		hit.Action, hit.Unsure = call.Ask, true
+		d.describe(&hit, e, &found, rule.Unsure)
+	}
+	if unsure && !e.Rule.PostTool && d.decision.FactErr == nil && hit.Action != call.Deny {
+		d.decision.FactErr = found.Err
+	}
+	switch {
+	case hit.Action == call.Rewrite:
+		d.planRewrite(e, hit, found.Named)
+	case hit.Message == "" && e.Rule.Action.ReplaceHead != "":
+		hit.Message = "Use " + e.Rule.Action.ReplaceHead + " instead."
+		fallthrough
+	default:
+		d.decision.Hits = append(d.decision.Hits, hit)
+	}
+}
+
+func (d *decider) holds(found *rule.Found, outcome rule.Outcome) bool {
+	return found.Call == outcome || slices.Contains(found.Segments, outcome) || slices.Contains(found.Effects, outcome)
+}
+
+// describe fills in what a hit saw with at least some certainty, and its message.
+func (d *decider) describe(hit *Hit, e *Entry, found *rule.Found, least rule.Outcome) {
+	a := d.Analysis
+	hit.Segments, hit.Effects = pick(a.Segments, found.Segments, least), pick(a.Effects, found.Effects, least)
+	hit.Seen = append(summarise(hit.Effects), summarise(hit.Segments)...)
+	if target := cmp.Or(a.Call.Command, a.Call.Path, a.Call.URL, a.Call.HostTool, a.Call.Tool); len(hit.Seen) == 0 && target != "" {
+		hit.Seen = []string{shown(target)}
+	}
+	effects := hit.Effects
+	if len(effects) == 0 && len(hit.Segments) > 0 {
+		effects = hit.Segments[0].Effects
+	}
+	hit.Message = secret.Redact(e.Rule.Message(a.Call.Host, &d.options.Abilities, effects))
+}
+
+func pick[T any](all []T, outcomes []rule.Outcome, least rule.Outcome) []T {
+	var picked []T
+	for i, outcome := range outcomes {
+		if outcome >= least {
+			picked = append(picked, all[i])
+		}
+	}
+	return picked
+}
+
+// summarise words the first few of what a rule matched.
+func summarise[T fmt.Stringer](matched []T) []string {
+	const most = 5
+	var lines []string
+	for _, item := range matched[:min(len(matched), most)] {
+		if line := shown(item.String()); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	if len(matched) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(matched)-most))
+	}
+	return lines
+}
+
+func shown(s string) string { return text.Shorten(secret.Redact(s), 500) }
+
+func (d *decider) finish() Decision {
+	if len(d.rewrites) > 0 {
+		d.composeRewrites()
+	}
+	decision := d.decision
+	slices.SortStableFunc(decision.Hits, func(a, b Hit) int { return cmp.Compare(b.Action, a.Action) })
+	if len(decision.Hits) > 0 {
+		decision.Action = decision.Hits[0].Action
+	}
+	if decision.Action == call.Deny {
+		decision.Set = nil
+	}
+	return decision
+}

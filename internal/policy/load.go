@@ -1,0 +1,203 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"example.com/steer/internal/rule"
+	"example.com/steer/internal/state"
+)
+
+const maxConfigSize = 1 << 20
+
+// Sources says where a policy comes from.
+type Sources struct {
+	Start string // the folder in which the host was started
+	Only  string // this file alone, without built-ins
+	Extra string // one more layer, with the standing of the user's file
+
+	// With UseProject, Project stands in for the project files on disk, outermost first.
+	Project    []File
+	UseProject bool
+
+	TrustProject bool // project files need no pin
+}
+
+// File is a project file that is not read from disk. Path is where it would lie.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// Load reads the layers. It never fails: a broken layer is left out, and
+// Problems says why.
+func Load(s Sources) *Policy {
+	p := &Policy{Hash: builtinHash, entries: builtinEntries(), alone: s.Only != ""}
+	l := loader{Policy: p, trustProject: s.TrustProject}
+	if p.alone {
+		l.read(Named, s.Only)
+		p.entries = slices.DeleteFunc(slices.Clone(p.entries), func(e *Entry) bool { return e.Layer == nil })
+	} else {
+		l.read(System, state.SystemConfig)
+		if path, err := state.UserConfig(); err == nil {
+			l.read(User, path)
+		}
+		l.readProject(s)
+		if s.Extra != "" {
+			l.read(Named, s.Extra)
+		}
+	}
+	if len(p.Layers) > 0 {
+		p.Hash = hashLayers(p.Layers)
+	}
+	return p
+}
+
+func builtinEntries() []*Entry {
+	slab := make([]Entry, len(builtins))
+	entries := make([]*Entry, len(builtins))
+	for i := range builtins {
+		r := &builtins[i]
+		slab[i] = Entry{Rule: r, Action: r.Action.Kind, On: onByDefault(r)}
+		entries[i] = &slab[i]
+	}
+	return entries
+}
+
+func onByDefault(r *rule.Rule) bool { return !r.Off && r.Pack != rule.Strict }
+
+// loader adds layers to a policy.
+type loader struct {
+	*Policy
+	trustProject bool
+}
+
+func (l *loader) readProject(s Sources) {
+	if !s.UseProject {
+		for _, path := range projectPaths(s.Start) {
+			l.read(Project, path)
+		}
+		return
+	}
+	for _, file := range s.Project {
+		if !filepath.IsAbs(file.Path) {
+			file.Path = filepath.Join(s.Start, file.Path)
+		}
+		l.add(Project, file.Path, file.Data)
+	}
+}
+
+// projectPaths lists where project files may lie, outermost first. A start that
+// goes through a symlink has two ways down to it, and both count.
+func projectPaths(start string) []string {
+	start, err := filepath.Abs(start)
+	if err != nil {
+		return nil
+	}
+	dirs := ancestors(start)
+	if resolved, err := filepath.EvalSymlinks(start); err == nil && resolved != start {
+		physical := ancestors(resolved)
+		shared := func(dir string) bool { return slices.Contains(physical, realPath(dir)) }
+		var own []string
+		for _, dir := range dirs {
+			if !shared(dir) {
+				own = append(own, dir)
+			}
+		}
+		outer := 0
+		for outer < len(physical) && outer < len(dirs) && physical[outer] == dirs[outer] {
+			outer++
+		}
+		dirs = slices.Insert(physical, outer, own...)
+	}
+	for i, dir := range dirs {
+		dirs[i] = filepath.Join(dir, state.ProjectConfigName)
+	}
+	return dirs
+}
+
+// ancestors returns dir and every folder above it, outermost first.
+func ancestors(dir string) []string {
+	dirs := append(make([]string, 0, 8), dir)
+	for parent := filepath.Dir(dir); parent != dir; parent = filepath.Dir(dir) {
+		dir = parent
+		dirs = append(dirs, dir)
+	}
+	slices.Reverse(dirs)
+	return dirs
+}
+
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func (l *loader) read(kind Kind, path string) {
+	data, err := state.ReadFile(path, maxConfigSize)
+	switch {
+	case err == nil:
+		l.add(kind, path, data)
+	case kind != Named && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
+	default:
+		l.Layers = append(l.Layers, &Layer{Kind: kind, Path: path, Dropped: true})
+		l.Problems = append(l.Problems, rule.Problem{File: path, Line: 1, Column: 1, Text: whyUnreadable(err)})
+	}
+}
+
+func whyUnreadable(err error) string {
+	switch {
+	case errors.Is(err, state.ErrNotRegular):
+		return "not a regular file: a config can't be a folder, FIFO or device"
+	case errors.Is(err, state.ErrTooLarge):
+		return fmt.Sprintf("the file is too large: a config can be at most %d MiB", maxConfigSize>>20)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return "cannot read the file: " + err.Error()
+}
+
+func (l *loader) add(kind Kind, path string, data []byte) {
+	layer := &Layer{Kind: kind, Path: path, rank: len(l.Layers) + 1, sum: sha256.Sum256(data)}
+	if n := len(l.Layers); kind == Project && n > 0 && l.Layers[n-1].Kind == Project && l.Layers[n-1].sum == layer.sum {
+		return // a worktree inside its main checkout would replace each rule by itself
+	}
+	var problems []rule.Problem
+	layer.config, problems = rule.Parse(path, data)
+	l.index(len(layer.config.Rules))
+
+	m := merger{loader: l, layer: layer, config: layer.config}
+	problems = append(problems, m.checkNames()...)
+	l.Layers = append(l.Layers, layer)
+	if len(problems) > 0 {
+		rule.SortProblems(problems)
+		l.Problems = append(l.Problems, problems...)
+		layer.Dropped = true
+		m.salvage()
+		return
+	}
+	m.merge()
+	if layer.Pending() {
+		l.PendingTrust = append(l.PendingTrust, path)
+	}
+}
+
+func hashLayers(layers []*Layer) string {
+	data := []byte(builtinHash)
+	for _, layer := range layers {
+		data = append(append(data, layer.Kind...), layer.sum[:]...)
+		if layer.Pending() {
+			data = append(data, "pending"...)
+		}
+	}
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:len(builtinHash)/2])
+}

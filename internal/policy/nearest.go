@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/effect"
+	"example.com/steer/internal/rule"
+)
+
+// Nearest names the rule that came closest to firing on a call, and what kept it
+// from doing so. Between equals it picks the one from the later layer.
+func (p *Policy) Nearest(a *effect.Analysis, o Options) (name, failedCondition string, ok bool) {
+	d := decider{Matcher: rule.Matcher{Analysis: a}, options: &o}
+	var best rule.Miss
+	var nearest *Entry
+	for _, e := range p.entries {
+		if e.Rule.PostTool != (a.Call.Event == call.PostTool) {
+			continue
+		}
+		miss := d.miss(e)
+		if miss.Nearer(best) || miss.Why != "" && !best.Nearer(miss) && e.rank() > nearest.rank() {
+			best, nearest = miss, e
+		}
+	}
+	if nearest == nil {
+		return "", "", false
+	}
+	return nearest.Rule.Name, best.Why, true
+}
+
+// miss says why a rule does not fire. It is the zero Miss if the rule does fire,
+// or if it both is off and doesn't match.
+func (d *decider) miss(e *Entry) rule.Miss {
+	const far, near = 1 << 20, 1 << 20
+	r, c := e.Rule, d.Analysis.Call
+	if !r.AppliesTo(d.Analysis) {
+		if !e.On {
+			return rule.Miss{}
+		}
+		return rule.Miss{Failed: far, Why: fmt.Sprintf("tool = %q, but it is %q", strings.Join(r.Tools, ", "), c.Tool)}
+	}
+	found := d.Match(r.Match)
+	if !found.Any() {
+		if !e.On || !d.concerns(r) && e.Layer == nil {
+			return rule.Miss{}
+		}
+		return d.Miss(r.Match)
+	}
+	lacks := r.MissingTool(&d.options.Abilities)
+	if lacks == "" {
+		lacks = r.MissingServer(&d.options.Abilities)
+	}
+	why := ""
+	switch hosts, _ := r.Hosts(); {
+	case !e.On:
+		why = "it is " + e.State()
+	case !r.AppliesOn(c.Host):
+		why = "it applies only on " + strings.Join(slices.Compact(hosts), ", ")
+	case lacks != "":
+		why = fmt.Sprintf("it requires %q, which %s lacks here", lacks, c.Host)
+	case !d.lift(&found, e.Exceptions):
+		why = "an exception lifts it"
+	default:
+		return rule.Miss{}
+	}
+	if e.Layer == nil && e.Why == "" && len(e.Exceptions) == 0 {
+		// A built-in that was never in force here says less than a rule of one's own that nearly matched.
+		return rule.Miss{Held: 1, Failed: 1, Why: "it matches, but " + why}
+	}
+	return rule.Miss{Held: near, Why: "it matches, but " + why}
+}
