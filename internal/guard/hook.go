@@ -11,6 +11,7 @@ import (
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/policy"
+	"example.com/steer/internal/undo"
 )
 
 // The shortest timeout of any host is 5 s, and a hook that times out lets the call run.
@@ -24,13 +25,20 @@ const (
 
 // Hook answers one call of a host and returns the exit code. args follow `steer hook`.
 func Hook(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	h := hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess}
-	return h.run(args, stdin, stdout, stderr)
+	return newHook().run(args, stdin, stdout, stderr)
 }
+
+func newHook() *hook {
+	return &hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess, save: undo.Save}
+}
+
+type saveFunc func(workspace string, c *call.Call, d call.Destruction, l undo.Limits) (id string, err error)
 
 // hook is one run of `steer hook`.
 type hook struct {
+	// Tests change these, to be slow or to panic.
 	stdinBudget, totalBudget time.Duration
+	save                     saveFunc
 	assess                   func(*Guard, *call.Call) Judgement
 
 	flags

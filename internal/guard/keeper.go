@@ -16,6 +16,7 @@ import (
 	"example.com/steer/internal/grant"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/state"
+	"example.com/steer/internal/undo"
 )
 
 // noteMemory is how long steer remembers having given a note.
@@ -43,8 +44,9 @@ func (h *hook) checkpoint(a *effect.Analysis) (call.Destruction, error) {
 	if err != nil || d.Loss.Empty() {
 		return d, err
 	}
+	limits := undo.Limits{MaxAge: h.guard.Policy.Undo.MaxAge, MaxBytes: h.guard.Policy.Undo.MaxBytes}
 	_, err = before(h.deadline(), errSlowCheckpoint, func() (string, error) {
-		return "", errors.ErrUnsupported
+		return h.save(h.guard.Workspace.Root, h.call, d, limits)
 	})
 	return d, err
 }
