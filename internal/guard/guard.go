@@ -60,7 +60,8 @@ type Judgement struct {
 
 	call      *call.Call
 	abilities call.Abilities
-	rewritten *effect.Analysis // nil unless a rewrite is enforced
+	set       map[string]any   // what the enforced rewrites change
+	rewritten *effect.Analysis // nil unless set has a field
 	enforced  []policy.Hit     // with steer's own objections, which have no rule
 }
 
@@ -112,14 +113,34 @@ func (g *Guard) decide(j *Judgement) (err error) {
 	if c.Event == call.PostTool {
 		return g.keepNotes(j)
 	}
-	rewrites := func(hit policy.Hit) bool { return hit.Action == call.Rewrite && g.enforces(hit) }
-	if len(j.Decision.Set) == 0 || !slices.ContainsFunc(j.Decision.Hits, rewrites) {
+	if j.set = g.rewriteOf(j); len(j.set) == 0 {
 		return nil
 	}
 	var again policy.Decision
-	j.rewritten, again, err = g.consult(withInput(c, j.Decision.Set))
+	j.rewritten, again, err = g.consult(withInput(c, j.set))
 	addHits(&j.Decision, again)
 	return err
+}
+
+// rewriteOf returns what the enforced rewrites change. The decision's own Set
+// is empty beside a deny, which a grant may lift, and includes rewrites that are
+// only observed; then the policy is asked again without the other rules that fired.
+func (g *Guard) rewriteOf(j *Judgement) map[string]any {
+	d := j.Decision
+	others := slices.DeleteFunc(slices.Clone(d.Hits), func(hit policy.Hit) bool { return hit.Action == call.Rewrite && g.enforces(hit) })
+	switch {
+	case len(others) == len(d.Hits):
+		return nil
+	case d.Action != call.Deny && !g.Policy.Observe:
+		return d.Set
+	}
+	for _, entry := range g.Policy.Rules() {
+		if entry.On && slices.ContainsFunc(others, func(hit policy.Hit) bool { return hit.Rule == entry.Rule.Name }) {
+			entry.On = false
+			defer func() { entry.On = true }()
+		}
+	}
+	return g.Policy.Decide(j.Analysis, g.options(j.call)).Set
 }
 
 func (g *Guard) consult(c *call.Call) (*effect.Analysis, policy.Decision, error) {

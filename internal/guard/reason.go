@@ -3,7 +3,6 @@ package guard
 import (
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/steer/internal/call"
@@ -14,10 +13,10 @@ import (
 
 // Claude Code and Codex cut off what a hook says at 10,000 characters.
 const (
-	maxSeenItems = 5
-	maxSeenBytes = 400
-	maxRuleBytes = 5000
-	maxCallBytes = 3000
+	maxSeenBytes    = 1500 // for all hits together
+	maxMessageBytes = 4000 // likewise
+	minShareBytes   = 100
+	maxCallBytes    = 3000
 )
 
 const wentAheadUnattended = "Nobody is there to ask, so steer kept a copy and let the call run; `steer undo` brings the work back."
@@ -30,7 +29,7 @@ func (s *settlement) denial(code string) string {
 	case action == call.Ask && !s.abilities.Ask:
 		lines = append(lines, "This needs a person's approval, and this host can't ask for it.")
 	case action != call.Deny:
-		lines = append(lines, "This host can't rewrite a call. Run this instead: "+clean(correction(s.Decision.Set), maxCallBytes))
+		lines = append(lines, "This host can't rewrite a call. Run this instead: "+clean(correction(s.set), maxCallBytes))
 	}
 	switch {
 	case code != "":
@@ -45,7 +44,7 @@ func (s *settlement) denial(code string) string {
 func (s *settlement) question() string {
 	lines := s.explanation()
 	if s.rewritten != nil {
-		lines = append(lines, "If approved, it runs as: "+clean(correction(s.Decision.Set), maxCallBytes))
+		lines = append(lines, "If approved, it runs as: "+clean(correction(s.set), maxCallBytes))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -101,23 +100,12 @@ func hitLines(hits []policy.Hit) string {
 		if hit.Rule != "" {
 			line += text.Printable(hit.Rule) + ": "
 		}
-		if seen := seenList(hit.Seen); seen != "" {
-			line += seen + ". "
+		if len(hit.Seen) > 0 {
+			line += clean(text.Printable(strings.Join(hit.Seen, "; ")), max(maxSeenBytes/len(hits), minShareBytes)) + ". "
 		}
-		lines[i] = strings.TrimRight(line+clean(hit.Message, maxRuleBytes/len(hits)), " ")
+		lines[i] = strings.TrimRight(line+clean(hit.Message, max(maxMessageBytes/len(hits), minShareBytes)), " ")
 	}
-	return text.Shorten(strings.Join(lines, "\n"), maxRuleBytes+maxSeenBytes)
-}
-
-func seenList(seen []string) string {
-	var items []string
-	for _, item := range seen[:min(len(seen), maxSeenItems)] {
-		items = append(items, text.Shorten(text.Printable(secret.Redact(item)), maxSeenBytes))
-	}
-	if more := len(seen) - len(items); more > 0 {
-		items = append(items, "and "+strconv.Itoa(more)+" more")
-	}
-	return strings.Join(items, "; ")
+	return strings.Join(lines, "\n")
 }
 
 // clean makes text fit for a model or a terminal.

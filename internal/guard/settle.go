@@ -208,7 +208,7 @@ func (s *settlement) proceed() outcome {
 		s.hits = having(s.hits, call.Context, call.Rewrite)
 	}
 	if s.running() == s.rewritten {
-		out.Set = s.Decision.Set
+		out.Set = s.set
 	} else {
 		s.hits = having(s.hits, call.Context, call.Ask)
 	}
