@@ -165,7 +165,10 @@ func (s *scanner) method(v value, name string, args arguments) value {
 	if computesOnly(name) {
 		return value{}
 	}
-	return contentOf(append(args, v)...)
+	if converts(name) {
+		return contentOf(append(args, v)...)
+	}
+	return contentOf(v)
 }
 
 func (s *scanner) textMethod(v value, name string, args arguments) (value, bool) {

@@ -5,7 +5,7 @@ import (
 )
 
 // operation is what a built-in function does. Each language has a table that
-// maps qualified names to operations.
+// maps qualified names to operations. apply relies on the order of the groups.
 type operation uint8
 
 const (
@@ -70,6 +70,7 @@ const (
 	opPerlSplit
 	opPerlJoin
 	opFormat
+	opConvert
 	opCompute
 )
 
@@ -85,10 +86,28 @@ func (s *scanner) operation(name string) operation {
 	case Perl:
 		op = perlFunction(name)
 	}
-	if op == opUnknown && computesOnly(name) {
+	switch {
+	case op != opUnknown:
+		return op
+	case computesOnly(name):
 		return opCompute
+	case converts(name[strings.LastIndexByte(name, '.')+1:]):
+		return opConvert
 	}
-	return op
+	return opUnknown
+}
+
+// converts lists functions whose result shows their input in another form. Any
+// other function, such as a client that is given a key, is taken to only use it.
+func converts(name string) bool {
+	switch name {
+	case "repr", "dict", "bytes", "next", "iter", "zip", "filter", "islice", "StringIO", "reader", "DictReader", "pformat", "inspect",
+		"load", "loads", "safe_load", "parse", "dumps", "stringify", "generate", "pretty_generate", "encode_json", "decode_json",
+		"findall", "search", "match", "sub", "from", "assign", "fromEntries", "urlencode", "encodeURIComponent", "URLSearchParams",
+		"b64encode", "b64decode", "hexlify", "btoa", "atob", "encode64", "strict_encode64", "encode_base64":
+		return true
+	}
+	return false
 }
 
 func (s *scanner) apply(op operation, args arguments) value {
@@ -102,7 +121,7 @@ func (s *scanner) apply(op operation, args arguments) value {
 	case op >= opDelete:
 		return s.applyToFiles(op, args)
 	}
-	return contentOf(args...)
+	return value{}
 }
 
 func (s *scanner) applyToFiles(op operation, args arguments) value {
@@ -281,6 +300,8 @@ func (s *scanner) applyToValues(op operation, args arguments) value {
 		return first.values()
 	case opEntries:
 		return entries(first)
+	case opConvert:
+		return contentOf(args...)
 	case opFirst:
 		return first
 	case opSequence:

@@ -137,7 +137,7 @@ func (s *scanner) lookup(name string) value {
 		return v
 	}
 	for _, module := range s.starred {
-		if s.operation(module+"."+name) != opUnknown {
+		if op := s.operation(module + "." + name); op != opUnknown && op != opConvert {
 			return s.resolve(module + "." + name)
 		}
 	}
