@@ -1,5 +1,48 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
 
-func policyCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/guard"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/text"
+)
+
+func policyCommands() []*cobra.Command {
+	return []*cobra.Command{validateCommand(), rulesCommand(), initCommand(), trustCommand(), contractCommand()}
+}
+
+// policyHere loads the policy of the working folder, or the file of a --config flag alone.
+func policyHere(cmd *cobra.Command) (p *policy.Policy, dir string, err error) {
+	var only string
+	if flag := cmd.Flags().Lookup("config"); flag != nil && flag.Changed {
+		if only = flag.Value.String(); only == "" {
+			return nil, "", errors.New("--config needs the name of a file")
+		}
+	}
+	if dir, err = os.Getwd(); err != nil && only == "" {
+		return nil, "", fmt.Errorf("cannot find the working folder: %w", err)
+	}
+	return policy.Load(policy.Sources{Start: dir, Only: only}), dir, nil
+}
+
+// warnAboutPolicy says why the policy may not be what its files appear to say.
+func warnAboutPolicy(out io.Writer, p *policy.Policy) {
+	for _, problem := range slices.Concat(p.Problems, p.Refused) {
+		fmt.Fprintln(out, problem)
+	}
+	for _, layer := range p.Layers {
+		if layer.Dropped {
+			fmt.Fprintf(out, "steer: %s is left out until it is mended\n", text.Printable(layer.Path))
+		}
+	}
+	if len(p.PendingTrust) > 0 {
+		fmt.Fprintln(out, "steer:", text.Printable(guard.PendingTrust(p.PendingTrust)))
+	}
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/text"
+)
+
+type statedContract struct {
+	Host     string `json:"host"`
+	Contract string `json:"contract"`
+	File     string `json:"file,omitempty"`
+	Changed  bool   `json:"changed"`
+}
+
+func contractCommand() *cobra.Command {
+	var c statedContract
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "contract",
+		Short: "State the effective policy in prose, for a model",
+		Long: "The session-start hook gives the model this text. For a host without that hook, --write keeps it in a\n" +
+			"marked block of a file such as AGENTS.md, and leaves the rest of the file alone.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := c.prepare(cmd); err != nil {
+				return err
+			}
+			if asJSON {
+				return printSafeJSON(cmd.OutOrStdout(), c)
+			}
+			c.print(cmd.OutOrStdout())
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&c.Host, "host", "", "state the rules of this `host`, with its tools' names")
+	cmd.Flags().StringVar(&c.File, "write", "", "keep the text in a marked block of this `file`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (c *statedContract) prepare(cmd *cobra.Command) error {
+	p, dir, err := policyHere(cmd)
+	if err != nil {
+		return err
+	}
+	abilities, known := host.Abilities(c.Host, dir)
+	if !known && c.Host != "" {
+		return fmt.Errorf("unknown host %q (there are %s)%s", c.Host, strings.Join(host.Names(), ", "), text.DidYouMean(c.Host, host.Names()))
+	}
+	warnAboutPolicy(cmd.ErrOrStderr(), p)
+	c.Contract = p.Contract(c.Host, abilities)
+	switch {
+	case !cmd.Flags().Changed("write"):
+	case c.File == "":
+		err = errors.New("--write needs the name of a file")
+	case len(p.Problems) > 0:
+		err = errors.New("the contract would lack the rules of a broken config, so it is not written")
+	default:
+		c.Changed, err = policy.WriteContract(c.File, c.Contract)
+	}
+	return err
+}
+
+func (c *statedContract) print(out io.Writer) {
+	switch {
+	case c.File == "":
+		fmt.Fprint(out, c.Contract)
+	case c.Changed:
+		fmt.Fprintln(out, "wrote the contract to", text.Printable(c.File))
+	default:
+		fmt.Fprintln(out, text.Printable(c.File), "is up to date")
+	}
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/state"
+	"example.com/steer/internal/text"
+)
+
+func initCommand() *cobra.Command {
+	var project bool
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a commented starter config",
+		Long:  "init writes the user's config, or with --project a .steer.toml. It never overwrites: if the file exists, it exits 1.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			path, err := starterPath(project)
+			if err != nil {
+				return err
+			}
+			switch err := policy.WriteStarter(path); {
+			case errors.Is(err, fs.ErrExist):
+				fmt.Fprintf(cmd.ErrOrStderr(), "steer: %s already exists, and is left as it is\n", text.Printable(path))
+				return exitCode(1)
+			case err != nil:
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "wrote", text.Printable(path))
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&project, "project", false, "write .steer.toml at the top of this checkout")
+	return cmd
+}
+
+func starterPath(project bool) (string, error) {
+	if !project {
+		return state.UserConfig()
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the working folder: %w", err)
+	}
+	return policy.ProjectConfig(dir), nil
+}

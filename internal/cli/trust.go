@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/audit"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/secret"
+	"example.com/steer/internal/text"
+	"example.com/steer/internal/workspace"
+)
+
+// trustedFile is what became of one project file.
+type trustedFile struct {
+	Path    string             `json:"path"`
+	Status  string             `json:"status"`
+	Loosens []policy.Loosening `json:"loosens"`
+}
+
+// The statuses of a trustedFile.
+const (
+	trustGiven    = "trusted"
+	trustHeld     = "already trusted"
+	trustNeedless = "needs no trust"
+	trustDeclined = "not trusted"
+	trustBroken   = "broken"
+	trustRevoked  = "revoked"
+)
+
+// trustRun is one run of the trust command.
+type trustRun struct {
+	cmd    *cobra.Command
+	policy *policy.Policy
+	dir    string
+	out    io.Writer // for people; with --json it is stderr
+	yes    bool
+	answer *bufio.Reader
+	files  []trustedFile
+}
+
+func trustCommand() *cobra.Command {
+	var revoke, yes, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Accept what this project's config loosens",
+		Long: "trust shows each part of the .steer.toml files here that loosens the policy, and pins each file's hash for\n" +
+			"the repository and its worktrees. Any change to a file needs trust again. On a terminal it asks first.\n" +
+			"Agents are not allowed to run it.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			run := &trustRun{cmd: cmd, out: cmd.OutOrStdout(), yes: yes || !isTerminal(cmd.InOrStdin()),
+				answer: bufio.NewReader(cmd.InOrStdin()), files: []trustedFile{}}
+			if asJSON {
+				run.out = cmd.ErrOrStderr()
+			}
+			if run.policy, run.dir, err = policyHere(cmd); err != nil {
+				return err
+			}
+			if revoke {
+				err = run.revoke()
+			} else {
+				err = run.trust()
+			}
+			if err == nil && asJSON {
+				err = printSafeJSON(cmd.OutOrStdout(), run.files)
+			}
+			for _, file := range run.files {
+				if err == nil && (file.Status == trustBroken || file.Status == trustDeclined) {
+					return exitCode(1)
+				}
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw trust from the project files here")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (t *trustRun) trust() error {
+	t.policy.PendingTrust = nil // that is what the rest of the output is about
+	warnAboutPolicy(t.cmd.ErrOrStderr(), t.policy)
+	for _, layer := range t.policy.Layers {
+		if layer.Kind != policy.Project {
+			continue
+		}
+		file := trustedFile{Path: layer.Path, Loosens: t.show(layer)}
+		switch {
+		case layer.Dropped:
+			file.Status = trustBroken
+		case len(layer.Loosens) == 0:
+			file.Status = trustNeedless
+		case layer.Trusted:
+			file.Status = trustHeld
+		case !t.confirm():
+			file.Status = trustDeclined
+		default:
+			if err := layer.Pin(); err != nil {
+				return err
+			}
+			file.Status = trustGiven
+			t.log("trusted " + layer.Path + " (sha256 " + layer.SHA256()[:12] + ")")
+		}
+		t.report(file)
+	}
+	if len(t.files) == 0 {
+		fmt.Fprintln(t.out, "nothing to trust: there is no .steer.toml here or above")
+	}
+	return nil
+}
+
+// show prints the parts of a file that need trust, and returns them redacted.
+func (t *trustRun) show(layer *policy.Layer) []policy.Loosening {
+	parts := []policy.Loosening{}
+	for _, part := range layer.Loosens {
+		part.Effect, part.Source = secret.Redact(part.Effect), secret.Redact(part.Source)
+		parts = append(parts, part)
+		fmt.Fprintf(t.out, "%s:%d: %s\n", text.Printable(layer.Path), part.Line, paint(t.out, yellow, text.Printable(part.Effect)))
+		for line := range strings.Lines(part.Source) {
+			fmt.Fprintln(t.out, "    "+text.PrintableLines(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	return parts
+}
+
+func (t *trustRun) confirm() bool {
+	if t.yes {
+		return true
+	}
+	fmt.Fprint(t.cmd.ErrOrStderr(), "Trust this file? [y/N] ")
+	answer, _ := t.answer.ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}
+
+func (t *trustRun) revoke() error {
+	paths, err := policy.Revoke(t.dir)
+	for _, path := range paths {
+		t.log("revoked " + path)
+		t.report(trustedFile{path, trustRevoked, []policy.Loosening{}})
+	}
+	if err == nil && len(paths) == 0 {
+		fmt.Fprintln(t.out, "nothing to revoke: no project file here is trusted")
+	}
+	return err
+}
+
+func (t *trustRun) report(file trustedFile) {
+	t.files = append(t.files, file)
+	fmt.Fprintf(t.out, "%s: %s\n", text.Printable(file.Path), file.Status)
+}
+
+func (t *trustRun) log(detail string) {
+	entry := audit.Entry{Event: "trust", Cwd: t.dir, Workspace: workspace.Open(t.dir, workspace.Settings{}).Root,
+		Outcome: "allow", Policy: t.policy.Hash, Detail: detail}
+	if err := audit.Append(entry, t.policy.LogMaxBytes); err != nil {
+		fmt.Fprintln(t.cmd.ErrOrStderr(), "steer: the change stands, but was not logged:", text.Printable(err.Error()))
+	}
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/guard"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/rule"
+	"example.com/steer/internal/text"
+)
+
+type validation struct {
+	OK           bool             `json:"ok"`
+	Files        []validatedLayer `json:"files"`
+	Problems     []rule.Problem   `json:"problems"`
+	Rules        int              `json:"rules"`
+	Examples     int              `json:"examples"`
+	PendingTrust []string         `json:"pending_trust"`
+}
+
+type validatedLayer struct {
+	Path   string      `json:"path"`
+	Layer  policy.Kind `json:"layer"`
+	Loaded bool        `json:"loaded"`
+}
+
+func validateCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "validate",
+		Short: "Check every config file, and run every rule's examples",
+		Long:  "validate prints each problem as file:line:col: text, and exits 1 if there is any.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			v, err := validateHere(cmd)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = printSafeJSON(cmd.OutOrStdout(), v)
+			} else {
+				printValidation(cmd.OutOrStdout(), v)
+			}
+			if err == nil && !v.OK {
+				return exitCode(1)
+			}
+			return err
+		},
+	}
+	cmd.Flags().String("config", "", "check this `file` alone, without built-ins")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func validateHere(cmd *cobra.Command) (validation, error) {
+	p, _, err := policyHere(cmd)
+	if err != nil {
+		return validation{}, err
+	}
+	examples, failures, err := p.RunExamples()
+	v := validation{
+		Files:        []validatedLayer{},
+		Problems:     append([]rule.Problem{}, slices.Concat(p.Problems, p.Refused, failures)...),
+		Rules:        len(p.Rules()),
+		Examples:     examples,
+		PendingTrust: append([]string{}, p.PendingTrust...),
+	}
+	v.OK = len(v.Problems) == 0
+	for _, layer := range p.Layers {
+		v.Files = append(v.Files, validatedLayer{layer.Path, layer.Kind, !layer.Dropped})
+	}
+	return v, err
+}
+
+func printValidation(out io.Writer, v validation) {
+	for _, problem := range v.Problems {
+		fmt.Fprintln(out, problem)
+	}
+	for _, file := range v.Files {
+		if file.Loaded {
+			fmt.Fprintln(out, "loaded", text.Printable(file.Path))
+		} else {
+			fmt.Fprintln(out, paint(out, red, "left out"), text.Printable(file.Path))
+		}
+	}
+	if len(v.PendingTrust) > 0 {
+		fmt.Fprintln(out, paint(out, yellow, text.Printable(guard.PendingTrust(v.PendingTrust))))
+	}
+	outcome := paint(out, green, "ok")
+	if !v.OK {
+		outcome = paint(out, red, text.Count(len(v.Problems), "problem"))
+	}
+	fmt.Fprintf(out, "%s: %s, %s\n", outcome, text.Count(v.Rules, "rule"), text.Count(v.Examples, "example"))
+}
