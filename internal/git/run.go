@@ -109,6 +109,16 @@ func (r *Repo) Feed(ctx context.Context, input []byte, args ...string) ([]byte, 
 	return output(ctx, cmd, args[0])
 }
 
+// OutputIn is Output in a folder of the checkout, for a command whose meaning depends on where it runs.
+func (r *Repo) OutputIn(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd, err := r.Command(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Dir = dir
+	return output(ctx, cmd, args[0])
+}
+
 func (r *Repo) command(ctx context.Context, overrides Config, args []string) *exec.Cmd {
 	argv := []string{"--no-pager", "--no-optional-locks", args[0]}
 	switch args[0] {

@@ -3,11 +3,17 @@
 package workspace
 
 import (
+	"context"
+	"os"
 	"path/filepath"
+	"time"
 
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/state"
 )
+
+// Patience is how long one call waits for all its facts together.
+const Patience = 3 * time.Second
 
 // Settings are the lists that a policy adds to steer's defaults.
 type Settings struct {
@@ -26,12 +32,20 @@ type Workspace struct {
 	Repo *git.Repo // nil outside git
 
 	settings   Settings
+	disk       disk
+	imaginary  bool
+	entries    map[string]entry
+	checkouts  map[string]*Checkout
+	areas      []area
+	own        []string
+	foldsCase  *bool
+	deadline   time.Time
 	stateReads int
 }
 
 // Open finds the workspace of a start folder. It starts no process.
 func Open(start string, settings Settings) *Workspace {
-	w := &Workspace{Root: filepath.Clean(start), Home: state.Home(), settings: settings}
+	w := &Workspace{Root: filepath.Clean(start), Home: state.Home(), settings: settings, disk: realDisk{}}
 	if w.Repo = git.Find(w.Root); w.Repo != nil {
 		w.Root = w.Repo.Root
 	}
@@ -42,14 +56,33 @@ func Open(start string, settings Settings) *Workspace {
 // touches the disk: its root is /home/user/project, its branch is "feature",
 // every path exists, and all but well-known build output is unsaved.
 func Imaginary(settings Settings) *Workspace {
-	return &Workspace{Root: "/home/user/project", Home: "/home/user", settings: settings}
+	return &Workspace{
+		Root: "/home/user/project", Home: "/home/user", settings: settings, disk: imaginaryDisk{}, imaginary: true,
+	}
 }
 
 // StateReads counts the answers so far that rest on what the disk or git held.
 func (w *Workspace) StateReads() int { return w.stateReads }
 
-// IsProtectedBranch reports whether a branch of the workspace is protected.
-func (w *Workspace) IsProtectedBranch(name string) bool { return name == "main" || name == "master" }
+// BeginCall gives the next call its own Patience.
+func (w *Workspace) BeginCall() { w.deadline = time.Time{} }
 
-// IsSecret reports whether an absolute path is a secret file.
-func (w *Workspace) IsSecret(path string) bool { return filepath.Base(path) == ".env" }
+// Getenv returns a variable of steer's own environment.
+func (w *Workspace) Getenv(name string) string {
+	if w.imaginary {
+		return ""
+	}
+	return os.Getenv(name)
+}
+
+// due starts the clock at the first slow fact, so that an ordinary call has no timer.
+func (w *Workspace) due() time.Time {
+	if w.deadline.IsZero() {
+		w.deadline = time.Now().Add(Patience)
+	}
+	return w.deadline
+}
+
+func (w *Workspace) context() (context.Context, context.CancelFunc) {
+	return context.WithDeadline(context.Background(), w.due())
+}

@@ -1,0 +1,180 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"example.com/steer/internal/state"
+)
+
+// maxLinks is where Linux, too, takes a chain of symlinks for a loop.
+const maxLinks = 40
+
+// disk is the file system, real or not.
+type disk interface {
+	lstat(path string) entry
+	list(dir string) []fs.DirEntry
+	read(path string, limit int64) ([]byte, error)
+}
+
+// entry is what a path is, without following it.
+type entry struct {
+	exists bool
+	mode   fs.FileMode
+	size   int64
+	link   string
+}
+
+type realDisk struct{}
+
+func (realDisk) lstat(path string) entry {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return entry{}
+	}
+	found := entry{exists: true, mode: info.Mode(), size: info.Size()}
+	if found.mode&fs.ModeSymlink != 0 {
+		found.link, _ = os.Readlink(path)
+	}
+	return found
+}
+
+func (realDisk) list(dir string) []fs.DirEntry {
+	entries, _ := os.ReadDir(dir)
+	return entries
+}
+
+func (realDisk) read(path string, limit int64) ([]byte, error) { return state.ReadFile(path, limit) }
+
+// imaginaryDisk has every path: a file if its name has a dot or a capital, else a folder.
+type imaginaryDisk struct{}
+
+func (imaginaryDisk) lstat(path string) entry {
+	if name := filepath.Base(path); strings.Contains(name, ".") || name != strings.ToLower(name) {
+		return entry{exists: true, size: 1}
+	}
+	return entry{exists: true, mode: fs.ModeDir}
+}
+
+func (imaginaryDisk) list(string) []fs.DirEntry { return nil }
+
+func (imaginaryDisk) read(string, int64) ([]byte, error) { return nil, syscall.ENOENT }
+
+func (w *Workspace) lstat(path string) entry {
+	found, cached := w.entries[path]
+	if !cached {
+		if w.entries == nil {
+			w.entries = map[string]entry{}
+		}
+		found = w.disk.lstat(path)
+		w.entries[path] = found
+	}
+	return found
+}
+
+// Exists reports whether there is anything at path, a dangling link included.
+func (w *Workspace) Exists(path string) bool {
+	w.stateReads++
+	return w.lstat(path).exists
+}
+
+// IsDir reports whether path leads to a folder.
+func (w *Workspace) IsDir(path string) bool { return w.followed(path).mode.IsDir() }
+
+// IsRegular reports whether path leads to an ordinary file.
+func (w *Workspace) IsRegular(path string) bool {
+	found := w.followed(path)
+	return found.exists && found.mode.IsRegular()
+}
+
+// Type returns the kind of file at path, without following it, and whether it is empty.
+func (w *Workspace) Type(path string) (mode fs.FileMode, empty bool) {
+	found := w.lstat(path)
+	if found.mode.IsDir() {
+		return fs.ModeDir, !w.imaginary && len(w.disk.list(path)) == 0
+	}
+	return found.mode.Type(), found.size == 0
+}
+
+func (w *Workspace) followed(path string) entry {
+	if found := w.lstat(path); found.link == "" {
+		return found
+	}
+	return w.lstat(w.Resolve(path))
+}
+
+// ReadFile reads a regular file of at most limit bytes.
+func (w *Workspace) ReadFile(path string, limit int64) ([]byte, error) {
+	w.stateReads++
+	return w.disk.read(path, limit)
+}
+
+// Resolve returns an absolute path with its symlinks followed and, where the
+// file system ignores case, spelt as on disk. What doesn't exist is kept as it is.
+func (w *Workspace) Resolve(path string) string {
+	links := 0
+	return w.resolve(string(filepath.Separator), path, &links)
+}
+
+// ResolveParent is Resolve for an operation on a link itself.
+func (w *Workspace) ResolveParent(path string) string {
+	dir, name := filepath.Split(path)
+	return w.child(w.Resolve(dir), name)
+}
+
+func (w *Workspace) resolve(dir, path string, links *int) string {
+	if filepath.IsAbs(path) {
+		volume := filepath.VolumeName(path)
+		dir, path = volume+string(filepath.Separator), path[len(volume):]
+	}
+	for rest := filepath.ToSlash(path); rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := w.child(dir, name)
+		switch found := w.lstat(next); {
+		case found.link != "" && *links < maxLinks && !strings.HasPrefix(next, "/proc/"):
+			*links++
+			next = w.resolve(dir, found.link, links)
+		case !found.exists:
+			return filepath.Join(next, rest)
+		}
+		dir = next
+	}
+	return dir
+}
+
+func (w *Workspace) child(dir, name string) string {
+	path := filepath.Join(dir, name)
+	if !w.FoldsCase() || !w.lstat(path).exists {
+		return path
+	}
+	entries := w.disk.list(dir)
+	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
+		if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
+			return filepath.Join(dir, entries[i].Name())
+		}
+	}
+	return path
+}
+
+// FoldsCase reports whether the workspace's file system ignores the case of names.
+func (w *Workspace) FoldsCase() bool {
+	if w.foldsCase == nil {
+		other := strings.ToUpper(w.Root)
+		if other == w.Root {
+			other = strings.ToLower(w.Root)
+		}
+		w.foldsCase = new(!w.imaginary && other != w.Root && w.lstat(other).exists)
+	}
+	return *w.foldsCase
+}
+
+// Within reports whether path is dir or lies below it. Both are clean.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}

@@ -1,0 +1,52 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/state"
+)
+
+// TouchesSteer reports whether changing a resolved path changes steer's
+// program, config or state. With whole set, a folder that holds one of them counts.
+func (w *Workspace) TouchesSteer(path string, whole bool) bool {
+	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), state.WorkspaceTrashName) {
+		return true
+	}
+	return slices.ContainsFunc(w.ownPaths(), func(own string) bool {
+		return Within(path, own) || whole && Within(own, path) && !w.IsVital(path)
+	})
+}
+
+func (w *Workspace) ownPaths() []string {
+	if w.own != nil {
+		return w.own
+	}
+	if w.imaginary {
+		w.own = []string{"/etc/steer", w.Home + "/.config/steer", w.Home + "/.local/state/steer", "/usr/local/bin/steer"}
+		return w.own
+	}
+	w.own = []string{"/etc/steer"}
+	paths := []string{state.SystemConfig}
+	if config, err := state.UserConfig(); err == nil {
+		paths = append(paths, filepath.Dir(config), config)
+	}
+	if dir, err := state.Path(); err == nil {
+		paths = append(paths, dir)
+	}
+	if data, err := state.DataHome(); err == nil {
+		paths = append(paths, filepath.Join(data, "Trash"), filepath.Join(w.Home, ".Trash"))
+	}
+	if program, err := os.Executable(); err == nil {
+		paths = append(paths, program)
+	}
+	if filepath.IsAbs(os.Args[0]) {
+		paths = append(paths, os.Args[0])
+	}
+	for _, path := range paths {
+		w.own = append(w.own, w.ResolveParent(path), w.Resolve(path))
+	}
+	return w.own
+}

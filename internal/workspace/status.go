@@ -1,0 +1,225 @@
+package workspace
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"example.com/steer/internal/call"
+)
+
+// maxListed bounds the unsaved files listed for one folder outside git.
+const maxListed = 50_000
+
+// Change is a file that differs from HEAD.
+type Change struct {
+	Path string // absolute
+
+	// Index and Tree are git's status letters, with ' ' for no change. Both
+	// are '?' for an untracked file and '!' for an ignored one.
+	Index, Tree byte
+}
+
+// Untracked reports whether git has no record of the file; an ignored one counts.
+func (c Change) Untracked() bool { return c.Index == '?' || c.Index == '!' }
+
+// Conflicted reports whether the file is unmerged.
+func (c Change) Conflicted() bool {
+	return c.Index == 'U' || c.Tree == 'U' || c.Index == c.Tree && (c.Index == 'A' || c.Index == 'D')
+}
+
+// Staged reports whether the index holds content that HEAD doesn't.
+func (c Change) Staged() bool { return c.Index == 'M' || c.Index == 'A' || c.Index == 'T' }
+
+// Modified reports whether the working file holds content that the index doesn't.
+func (c Change) Modified() bool {
+	return c.Tree == 'M' || c.Tree == 'A' || c.Tree == 'T' || c.Conflicted()
+}
+
+// Lost words the loss of the file.
+func (c Change) Lost() call.LostFile {
+	switch c.Index {
+	case '?':
+		return call.LostFile{Path: c.Path, Why: "is untracked"}
+	case '!':
+		return call.LostFile{Path: c.Path, Why: "is an ignored secret file"}
+	}
+	return call.LostFile{Path: c.Path, Why: "has uncommitted changes"}
+}
+
+// TrackedChanges lists the changed and staged files.
+func (c *Checkout) TrackedChanges() ([]Change, error) { return c.status("--untracked-files=no") }
+
+// Changes lists the changed, staged and untracked files, and the ignored secret
+// files outside dependency and build folders. It may leave out those that aren't within scope.
+func (c *Checkout) Changes(scope string) ([]Change, error) {
+	if c.repo == nil {
+		if c.w.isGenerated(scope) {
+			return nil, nil
+		}
+		if c.w.IsDir(scope) {
+			return []Change{{filepath.Join(scope, "main.go"), ' ', 'M'}, {filepath.Join(scope, "notes.txt"), '?', '?'}}, nil
+		}
+		return []Change{{scope, ' ', 'M'}}, nil
+	}
+	all, err := c.statusWithIgnored(scope)
+	var changes []Change
+	for _, change := range all {
+		if change.Index != '!' {
+			changes = append(changes, change)
+			continue
+		}
+		from := change.Path
+		if Within(scope, from) {
+			from = scope
+		} else if !Within(from, scope) {
+			continue
+		}
+		err = errors.Join(err, c.w.Walk(from, func(path string, isDir bool) bool {
+			generated := c.w.isGenerated(path) || filepath.Base(path) == ".git"
+			if !isDir && !generated && c.w.IsSecret(path) {
+				changes = append(changes, Change{path, '!', '!'})
+			}
+			return !generated
+		}))
+	}
+	return changes, err
+}
+
+// statusWithIgnored asks about the first scope alone, which is quick in a large
+// checkout, and about everything once there is a second.
+func (c *Checkout) statusWithIgnored(scope string) ([]Change, error) {
+	options := []string{"--untracked-files=all", "--ignored=matching"}
+	if c.firstScope == "" {
+		c.firstScope = scope
+	}
+	if scope == c.firstScope && scope != c.Root {
+		// Git reports nothing for a path below an ignored folder, so ask about its top folder.
+		below, _ := relative(scope, c.Root)
+		top, _, _ := strings.Cut(below, "/")
+		options = append(options, "--", ":(literal)"+top)
+	}
+	return c.status(options...)
+}
+
+func (c *Checkout) status(options ...string) ([]Change, error) {
+	if c.repo == nil {
+		return []Change{{filepath.Join(c.Root, "main.go"), ' ', 'M'}}, nil
+	}
+	out, err := c.git(append([]string{"status", "--porcelain", "-z", "--no-renames"}, options...)...)
+	var changes []Change
+	for line := range strings.SplitSeq(out, "\x00") {
+		if len(line) > 3 {
+			changes = append(changes, Change{filepath.Join(c.Root, line[3:]), line[0], line[1]})
+		}
+	}
+	return changes, err
+}
+
+// HasAsIs reports whether a file is committed and unchanged.
+func (c *Checkout) HasAsIs(file string) (bool, error) {
+	changes, err := c.statusWithIgnored(file)
+	for _, change := range changes {
+		if Within(file, change.Path) {
+			return false, err
+		}
+	}
+	return err == nil, err
+}
+
+// WouldClean returns what `git clean` with these arguments would remove when run in dir.
+func (c *Checkout) WouldClean(dir string, args []string) ([]string, error) {
+	if c.repo == nil {
+		return []string{dir}, nil
+	}
+	if !c.w.IsDir(dir) {
+		return nil, nil
+	}
+	out, err := c.gitIn(dir, append([]string{"clean", "--dry-run"}, args...)...)
+	var paths []string
+	for line := range strings.Lines(out) {
+		if name, removes := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Would remove "); removes {
+			paths = append(paths, filepath.Join(c.w.Resolve(dir), unquote(name)))
+		}
+	}
+	return paths, err
+}
+
+// unquote undoes git's C-style quoting of an odd file name.
+func unquote(name string) string {
+	if !strings.HasPrefix(name, `"`) {
+		return name
+	}
+	var out []byte
+	for rest := strings.TrimSuffix(name[1:], `"`); rest != ""; {
+		c, _, tail, err := strconv.UnquoteChar(rest, '"')
+		if rest[0] != '\\' || err != nil {
+			c, tail = rune(rest[0]), rest[1:]
+		}
+		out, rest = append(out, byte(c)), tail
+	}
+	return string(out)
+}
+
+// Unsaved lists the files at or below a resolved path whose content exists nowhere else.
+func (w *Workspace) Unsaved(path string) ([]call.LostFile, error) {
+	if !w.Exists(path) {
+		return nil, nil
+	}
+	dir := path
+	if !w.lstat(path).mode.IsDir() {
+		dir = filepath.Dir(path)
+	}
+	checkout := w.Checkout(dir)
+	if checkout == nil {
+		return w.unsavedOutsideGit(path)
+	}
+	lost, err := checkout.unsaved(path)
+	if errors.Is(err, exec.ErrNotFound) { // without git, nothing is known to be saved
+		return w.unsavedOutsideGit(path)
+	}
+	for _, root := range checkout.worktrees() {
+		if linked := w.Checkout(root); root != path && Within(root, path) && linked != nil && linked != checkout {
+			more, linkedErr := linked.unsaved(root)
+			lost, err = append(lost, more...), errors.Join(err, linkedErr)
+		}
+	}
+	if err == nil && path == checkout.Root && checkout.repo != nil && !checkout.repo.Linked() && !w.isGenerated(path) {
+		var unpushed string
+		if unpushed, err = checkout.git("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags"); unpushed != "" {
+			lost = append(lost, call.LostFile{Path: checkout.repo.GitDir, Why: "holds commits that were never pushed"})
+		}
+	}
+	return lost, err
+}
+
+func (c *Checkout) unsaved(path string) ([]call.LostFile, error) {
+	changes, err := c.Changes(path)
+	var lost []call.LostFile
+	for _, change := range changes {
+		onDisk := change.Tree != 'D' && (change.Index != 'D' || change.Conflicted())
+		if onDisk && Within(change.Path, path) {
+			lost = append(lost, change.Lost())
+		}
+	}
+	return lost, err
+}
+
+func (w *Workspace) unsavedOutsideGit(root string) ([]call.LostFile, error) {
+	var lost []call.LostFile
+	err := w.Walk(root, func(path string, isDir bool) bool {
+		if len(lost) >= maxListed || w.isGenerated(path) {
+			return false
+		}
+		if !isDir {
+			lost = append(lost, call.LostFile{Path: path, Why: "is not under version control"})
+		}
+		return true
+	})
+	if len(lost) > 0 {
+		err = nil // the answer is yes, however much more there is
+	}
+	return lost, err
+}
