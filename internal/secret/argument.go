@@ -22,6 +22,7 @@ func (s *scanner) arguments() {
 			short = flags
 		}
 		switch {
+		case word == "-p" && short == attachedPassword: // it asks, and a database's name follows
 		case len(word) >= 2 && word[0] == '-' && strings.IndexByte(short, word[1]) >= 0:
 			i = max(i, s.shortFlag(start+2, word[1]))
 		case word == "--user" || word == "--proxy-user":
@@ -32,10 +33,15 @@ func (s *scanner) arguments() {
 	}
 }
 
+// attachedPassword is the -p of MySQL's programs, which takes no separate word.
+const attachedPassword = "p="
+
 // passwordFlags returns the letters of a program's short flags that take a password.
 func passwordFlags(program string) string {
 	switch program {
-	case "mysql", "mysqldump", "mysqladmin", "mariadb", "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore":
+	case "mysql", "mysqldump", "mysqladmin", "mariadb":
+		return attachedPassword
+	case "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore":
 		return "p"
 	case "redis-cli":
 		return "a"

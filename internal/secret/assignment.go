@@ -3,9 +3,10 @@ package secret
 import "strings"
 
 const (
-	assignedKind = "random value assigned to a credential"
-	longestName  = 64
-	longestValue = 1 << 13
+	assignedKind   = "random value assigned to a credential"
+	shortestRandom = 16
+	longestName    = 64
+	longestValue   = 1 << 13
 )
 
 // assignments finds values given to a credential's name with =, :, := or =>.
@@ -31,7 +32,7 @@ func (s *scanner) assignmentAt(i int) int {
 		return min(from+1, len(text))
 	}
 	start := blanks.skip(text, from)
-	if !s.broad && (start+12 > len(text) || !shown.all(text[start+6:start+12])) {
+	if !s.broad && (start+shortestRandom > len(text) || !shown.all(text[start+len(`"Bearer `):start+shortestRandom])) {
 		return from // too short to be random; this spares reading most names
 	}
 	name := nameBefore(text, i)
@@ -46,16 +47,18 @@ func (s *scanner) assignmentAt(i int) int {
 		return from // grep "token=" file
 	}
 	v := valueAt(text, start)
-	if is(name, "cookie", "set-cookie") && !v.quoted {
-		v.end = cookiesEnd(text, v.start)
-	}
 	switch value := text[v.start:v.end]; {
 	case value == "" || isReference(value):
-		return from
+		if v.quoted {
+			return from // it may be a command with assignments of its own
+		}
 	case !s.broad:
 		if isRandomLiteral(text, v) {
 			s.add(assignedKind, v.start, v.end, false)
 		}
+	case is(name, "cookie", "set-cookie"):
+		v.end = cookiesEnd(text, v.end)
+		s.add(assignedKind, v.start, v.end, false)
 	case strong && !isSetting(value) && (v.quoted || !isCode(text, v)) || looksRandom(value):
 		s.add(assignedKind, v.start, v.end, false)
 	}
@@ -108,7 +111,7 @@ func valueAt(text string, i int) span {
 				if closing == "`" && strings.Contains(text[start:end], " ") {
 					return span{start: i, end: i} // a command
 				}
-				return span{start, end, true}
+				return span{start, start + beforeCommand(text[start:end]), true}
 			}
 			if text[end] == '\\' && closing == `"` {
 				end++
@@ -124,6 +127,19 @@ func valueAt(text string, i int) span {
 	return span{start: start, end: start + len(strings.TrimRight(text[start:end], ","))}
 }
 
+// beforeCommand returns how much of a quoted value comes before what looks like
+// a command. Quotes are easily mispaired without a parser, and a redaction must
+// not become a way to keep a command out of the log.
+func beforeCommand(value string) int {
+	end := len(value)
+	for _, sign := range [...]string{";", "|", "&", "`", "$("} {
+		if i := strings.Index(value[:end], sign); i >= 0 && strings.ContainsAny(value[i:], " \t") {
+			end = len(strings.TrimRight(value[:i], `"' `))
+		}
+	}
+	return end
+}
+
 func skipScheme(text string, i int) int {
 	end := alnum.skip(text, i)
 	if is(text[i:end], "bearer", "basic", "token", "bot", "apikey") && blanks.at(text, end) {
@@ -132,15 +148,12 @@ func skipScheme(text string, i int) int {
 	return i
 }
 
-// cookiesEnd returns the end of a list such as "a=1; b=2".
+// cookiesEnd returns the end of a list such as "a=1; b=2", given that of its first cookie.
 func cookiesEnd(text string, i int) int {
-	for {
-		i = bareChars.skip(text, i)
-		if !strings.HasPrefix(text[i:], "; ") || !strings.HasPrefix(text[dotted.skip(text, i+2):], "=") {
-			return i
-		}
-		i += 2
+	for strings.HasPrefix(text[i:], "; ") && strings.HasPrefix(text[dotted.skip(text, i+2):], "=") {
+		i = bareChars.skip(text, i+2)
 	}
+	return i
 }
 
 // isSetting reports whether a value switches something, and so is no secret.
@@ -160,9 +173,9 @@ func isCode(text string, v span) bool {
 func isRandomLiteral(text string, v span) bool {
 	value := text[v.start:v.end]
 	switch {
-	case len(value) < 16 || len(value) > 512 || !looksRandom(value) || isPlaceholder(value) || isUUID(value):
+	case len(value) < shortestRandom || len(value) > 512 || !looksRandom(value) || isPlaceholder(value) || isUUID(value):
 		return false
-	case !v.quoted && (!tokenChars.all(value) || isCode(text, v) || isSelector(value)):
+	case !v.quoted && (!tokenChars.all(value) || isCode(text, v) || isIdentifier(value)):
 		return false
 	case strings.ContainsAny(value, `\{}[]<>`) || strings.Contains(value, "://") || strings.Contains(value, "%s"):
 		return false // an escape, a pattern or a template
@@ -175,8 +188,9 @@ func isRandomLiteral(text string, v span) bool {
 	return true
 }
 
-// isSelector reports whether a value has the form of pkg.Name.
-func isSelector(value string) bool {
-	first, _, found := strings.Cut(value, ".")
-	return found && len(first) < 16 && dotted.all(value) && !strings.Contains(value, "-")
+// isIdentifier reports whether a value has the form of pkg.Name or x86_cpu_index.
+func isIdentifier(value string) bool {
+	first, _, isSelector := strings.Cut(value, ".")
+	isSnakeCase := strings.Count(value, "_")*8 > len(value)
+	return (isSelector && len(first) < 16 || isSnakeCase) && dotted.all(value) && !strings.Contains(value, "-")
 }

@@ -30,7 +30,10 @@ func IsCredentialField(name string) bool {
 	for word := range words(name) {
 		switch {
 		case isCredentialWord(word), isKeyOf(previous, word), word == "KEY" && previous != "" && !isPublicWord(previous):
-			strong = !isPublicWord(previous)
+			if isPublicWord(previous) || is(previous, "key") && !strong {
+				return false // nextPageToken, PublicKeyToken
+			}
+			strong = true
 		case is(word, "authorization", "cookie"), previous != "" && is(word, "pass", "pwd", "pat", "auth") && !is(previous, "no", "old"):
 			strong = true
 		case strong && !digits.all(word) && !is(word, "base", "value", "prod", "production", "live", "staging", "dev", "b", "hex", "string"):

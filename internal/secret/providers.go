@@ -122,5 +122,6 @@ var documented = []string{
 	"tGzv3JOkF0XG5Qx2",
 	"7Fjfp0ZBr1KtDRbn",
 	"czZCaGRSa3F0Mzp",
-	"QWxhZGRpbjpvcGVu", // RFC 7617
+	"WxhZGRpbjpvcGVu",          // RFC 7617: Aladdin:open sesame
+	"eyJzb21lIjoicGF5bG9hZCJ9", // PyJWT: {"some":"payload"}
 }

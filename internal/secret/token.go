@@ -86,6 +86,8 @@ func (s *scanner) isToken(p *provider, start, end int) bool {
 		return isSignedJWT(body)
 	case alnum.all(p.prefix) && inBlob(s.text, start, end):
 		return false
+	case p.body == &upperAlnum && (p.prefix == "AKIA" || !uppers.all(body)):
+		return true // so few capitals can often be pronounced by chance
 	}
 	return !readsAsWords(body)
 }

@@ -35,13 +35,20 @@ func isRealPassword(user, password string) bool {
 	if len(password) < 6 || password == user || isPlaceholder(password) || strings.ContainsAny(password, "<>{}[]()|,;") {
 		return false
 	}
-	switch strings.ToLower(strings.TrimRight(password, "0123456789!")) {
-	case "", "pass", "passwd", "passw0rd", "p@ssw0rd", "p@ssword", "p%40ssword", "p%40ssw0rd", "pwd", "hunter", "admin", "test", "foo", "abc":
+	// Whoever writes an example picks a word, perhaps with a number or an escape in it.
+	var letters []byte
+	for i := 0; i < len(password); i++ {
+		if password[i] == '%' {
+			i += 2
+		} else if lowers.has(password[i] | ' ') {
+			letters = append(letters, password[i])
+		}
+	}
+	if is(string(letters), "", "password", "passwrd", "pssword", "psswrd", "pasword", "pass", "passwd", "pwd", "secret", "key", "hunter", "admin", "test", "foo", "abc") {
 		return false
 	}
-	// Whoever writes an example picks a word; a real one has a digit, a sign or mixed case.
-	letters := strings.NewReplacer("-", "", "_", "", ".", "").Replace(password)
-	return !lowers.all(letters) && !uppers.all(letters) && !IsCredentialField(password)
+	plain := strings.NewReplacer("-", "", "_", "", ".", "").Replace(password)
+	return !lowers.all(plain) && !uppers.all(plain) && (looksRandom(password) || !IsCredentialField(password))
 }
 
 // isRealHost reports whether a host could be reached from elsewhere. A name
