@@ -3,6 +3,7 @@ package trash
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -30,3 +31,7 @@ func Resolve(path string) string {
 	}
 	return path
 }
+
+// LostFolder stands in for a working folder that has been deleted. As for rm,
+// relative names are then missing and absolute ones still work.
+func LostFolder() string { return filepath.Join(os.TempDir(), "steer-deleted-"+NewID()) }

@@ -28,9 +28,10 @@ type manifest struct {
 	Repos []repoState `json:"repos,omitempty"`
 
 	// An undo's own checkpoint is Exact: it holds just what that undo changed.
-	// Undoes is set once the undo has succeeded.
+	// Undoes is set once the undo has succeeded. Redo marks the undo of an undo.
 	Exact   bool         `json:"exact,omitempty"`
 	Undoes  string       `json:"undoes,omitempty"`
+	Redo    bool         `json:"redo,omitempty"`
 	Reverse []repoChange `json:"reverse,omitempty"`
 }
 
@@ -80,13 +81,14 @@ type owner struct {
 
 // repoState is a checkout as it was before a call.
 type repoState struct {
-	Root     raw          `json:"root"`
-	Head     head         `json:"head"`
-	Branches []branch     `json:"branches,omitempty"`
-	Stashes  []stash      `json:"stashes,omitempty"` // oldest first
-	Dirty    []dirtyPath  `json:"dirty,omitempty"`
-	Merge    []file       `json:"merge,omitempty"` // MERGE_HEAD and its kin
-	Pack     *packedBlobs `json:"pack,omitempty"`
+	Root     raw         `json:"root"`
+	Head     head        `json:"head"`
+	HeadLost bool        `json:"head_lost,omitempty"` // detached, on commits that nothing else reaches
+	Branches []branch    `json:"branches,omitempty"`
+	Stashes  []stash     `json:"stashes,omitempty"` // oldest first
+	Dirty    []dirtyPath `json:"dirty,omitempty"`
+	Merge    []file      `json:"merge,omitempty"` // MERGE_HEAD and its kin
+	Pack     *gitPack    `json:"pack,omitempty"`
 }
 
 type head struct {
@@ -133,8 +135,8 @@ type indexEntry struct {
 	Stage  int    `json:"stage,omitempty"`
 }
 
-// packedBlobs is a git pack of the objects that git gc could drop.
-type packedBlobs struct {
+// gitPack is a git pack of the objects that git gc could drop.
+type gitPack struct {
 	Hash string `json:"hash"`
 	Size int64  `json:"size"`
 }
@@ -146,7 +148,7 @@ type repoChange struct {
 	Branches []move[branch] `json:"branches,omitempty"` // an empty Commit is no branch
 	Stashes  *move[[]stash] `json:"stashes,omitempty"`
 	Index    []indexMove    `json:"index,omitempty"`
-	Pack     *packedBlobs   `json:"pack,omitempty"`
+	Pack     *gitPack       `json:"pack,omitempty"`
 }
 
 type move[T any] struct {
@@ -169,7 +171,7 @@ func (m *manifest) objects() map[string]int64 {
 			}
 		}
 	}
-	addPack := func(pack *packedBlobs) {
+	addPack := func(pack *gitPack) {
 		if pack != nil {
 			sizes[pack.Hash] = pack.Size
 		}

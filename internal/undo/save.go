@@ -34,12 +34,6 @@ const (
 // ErrTooLarge means that a call's unsaved work does not fit in a checkpoint.
 var ErrTooLarge = errors.New("the unsaved work is over 100 MB")
 
-// Limits say how much is retained. A zero field means its default.
-type Limits struct {
-	MaxAge   time.Duration
-	MaxBytes int64
-}
-
 // Save keeps a copy of what a call would destroy, and returns the checkpoint's
 // id. It changes nothing outside the state folder. An error means that no copy
 // was kept. Saving the same call twice gives one checkpoint.
@@ -55,7 +49,7 @@ func Save(workspaceRoot string, c *call.Call, d call.Destruction, l Limits) (id 
 		}
 		return "", err
 	}
-	_ = l
+	s.pruneBriefly(l)
 	return m.ID, nil
 }
 

@@ -62,7 +62,7 @@ func (r *repoState) markLost(refs []call.LostRef) {
 	for _, ref := range refs {
 		name := raw(strings.TrimPrefix(ref.Name, "refs/heads/"))
 		if name == "HEAD" && trash.Resolve(ref.Repo) == string(r.Root) {
-			name = r.Head.Branch
+			name, r.HeadLost = r.Head.Branch, r.Head.Branch == ""
 		}
 		for i, b := range r.Branches {
 			r.Branches[i].Lost = b.Lost || b.Name == name && (ref.Commit == "" || b.Commit == ref.Commit)
@@ -114,7 +114,7 @@ func orNothing(wanted, kept []string) []string {
 }
 
 // pack stores the objects of some revisions as one git pack.
-func (s *snapshot) pack(ctx context.Context, repo *git.Repo, revisions []string) (*packedBlobs, error) {
+func (s *snapshot) pack(ctx context.Context, repo *git.Repo, revisions []string) (*gitPack, error) {
 	if len(revisions) == 0 {
 		return nil, nil
 	}
@@ -146,7 +146,7 @@ func (s *snapshot) pack(ctx context.Context, repo *git.Repo, revisions []string)
 		return nil, fmt.Errorf("git pack-objects: %w: %s", err, strings.TrimSpace(stderr.String()))
 	}
 	s.room -= size
-	return &packedBlobs{hash, size}, nil
+	return &gitPack{hash, size}, nil
 }
 
 // saveWork gives each dirty path its working file, tracked ones first.

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/secret"
+	"example.com/steer/internal/text"
+	"example.com/steer/internal/trash"
+	"example.com/steer/internal/undo"
+	"example.com/steer/internal/version"
+)
+
+const trashHelp = `Move files to the trash, with the flags, refusals and exit codes of GNU rm.
+steer undo brings back all that one command took.
+
+  -f, --force               ignore missing files, and never ask
+  -i                        ask before each removal
+  -I                        ask once before a recursive removal, or one of over three files
+      --interactive[=WHEN]  never, once or always
+  -r, -R, --recursive       take folders and what they hold
+  -d, --dir                 take empty folders
+  -v, --verbose             say what is taken
+      --one-file-system     leave folders on other file systems
+      --preserve-root[=all] refuse / (always so); with all, also mount points`
+
+func trashCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                   "trash [FLAG]... [FILE]...",
+		Short:                 "Delete as rm does, but reversibly",
+		Long:                  trashHelp,
+		DisableFlagParsing:    true,
+		DisableFlagsInUseLine: true,
+		RunE:                  runTrash,
+	}
+}
+
+func runTrash(cmd *cobra.Command, args []string) error {
+	options, err := trash.ParseArgs(args)
+	switch {
+	case err != nil:
+		cmd.PrintErrf("steer trash: %s\nTry 'steer trash --help' for more information.\n", text.Printable(err.Error()))
+		return exitCode(1)
+	case options.Help:
+		return cmd.Help()
+	case options.Version:
+		fmt.Fprintln(cmd.OutOrStdout(), "steer trash", version.Current().Version)
+		return nil
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		dir = trash.LostFolder()
+	}
+	words := []string{"steer", "trash"}
+	for _, arg := range args {
+		words = append(words, text.ShellQuote(arg))
+	}
+	batch := trash.NewBatch(dir, secret.Redact(strings.Join(words, " ")))
+	ok := batch.Remove(options, trash.Terminal{
+		In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Interactive: isTerminal(cmd.InOrStdin()),
+	})
+	if batch.Moved > 0 {
+		p := policy.Load(policy.Sources{Start: dir})
+		logRecovery(p, "trash", dir, batch.Workspace, batch.ID+": "+batch.Command, ok)
+		undo.PruneIfDue(batch.Workspace, retention(p))
+	}
+	if !ok {
+		return exitCode(1)
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package undo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/git"
+)
+
+// reversed returns the change that takes c back, and the staged blobs that it needs.
+func (c repoChange) reversed(now *liveRepo) (reverse repoChange, blobs []string) {
+	reverse.Root = c.Root
+	if m := c.Head; m != nil {
+		reverse.Head = &move[head]{m.To, m.From}
+	}
+	if m := c.Stashes; m != nil {
+		reverse.Stashes = &move[[]stash]{m.To, m.From}
+	}
+	for _, m := range c.Branches {
+		reverse.Branches = append(reverse.Branches, move[branch]{m.To, m.From})
+	}
+	for _, m := range c.Index {
+		reverse.Index = append(reverse.Index, indexMove{m.Path, move[staging]{m.To, m.From}})
+		if now.dirty[m.Path].Staged {
+			blobs = append(blobs, m.From.blobs()...)
+		}
+	}
+	return reverse, blobs
+}
+
+// apply changes the refs and the index. The working files are in place already.
+func (c repoChange) apply(s store) error {
+	repo := git.At(string(c.Root))
+	if repo == nil {
+		return nil
+	}
+	if err := c.unpack(s, repo); err != nil {
+		return err
+	}
+	var err error
+	for _, m := range c.Branches {
+		err = errors.Join(err, moveBranch(repo, m))
+	}
+	if m := c.Head; m != nil && err == nil {
+		if m.To.Branch == "" {
+			err = runGit(repo, nil, nil, "update-ref", "-m", reflogMessage, "--no-deref", "HEAD", m.To.Commit)
+		} else {
+			err = runGit(repo, nil, nil, "symbolic-ref", "-m", reflogMessage, "HEAD", "refs/heads/"+string(m.To.Branch))
+		}
+	}
+	if c.Stashes != nil {
+		err = errors.Join(err, setStashes(repo, c.Stashes.From, c.Stashes.To))
+	}
+	return errors.Join(err, setIndex(repo, c.Index))
+}
+
+// unpack gives git back any of the saved objects that it has dropped.
+func (c repoChange) unpack(s store, repo *git.Repo) error {
+	if c.Pack == nil {
+		return nil
+	}
+	pack, err := openRegular(s.objectPath(c.Pack.Hash))
+	if err != nil {
+		return fmt.Errorf("the saved git objects are missing: %w", err)
+	}
+	defer pack.Close()
+	return runGit(repo, pack, nil, "unpack-objects", "-q")
+}
+
+func moveBranch(repo *git.Repo, m move[branch]) error {
+	name := string(m.To.Name)
+	if m.To.Commit == "" {
+		err := runGit(repo, nil, nil, "update-ref", "-d", "refs/heads/"+name, m.From.Commit)
+		if err == nil && m.From.Remote != "" {
+			err = runGit(repo, nil, nil, "config", "--remove-section", "branch."+name)
+		}
+		return err
+	}
+	err := runGit(repo, nil, nil, "update-ref", "-m", reflogMessage, "refs/heads/"+name, m.To.Commit, m.From.Commit)
+	if err != nil || m.From.Commit != "" || m.To.Remote == "" {
+		return err
+	}
+	return errors.Join(
+		runGit(repo, nil, nil, "config", "branch."+name+".remote", string(m.To.Remote)),
+		runGit(repo, nil, nil, "config", "branch."+name+".merge", string(m.To.Merge)))
+}
+
+// setStashes edits the stash list, to which git can only add at the top. To put
+// one lower it stacks the rest again, and only then drops their old places.
+func setStashes(repo *git.Repo, from, to []stash) error {
+	drop := func(depth int) error {
+		return runGit(repo, nil, nil, "stash", "drop", "--quiet", fmt.Sprintf("stash@{%d}", depth))
+	}
+	var kept []stash
+	for i, s := range from {
+		if hasStash(to, s) {
+			kept = append(kept, s)
+		} else if err := drop(len(from) - 1 - i); err != nil {
+			return err
+		}
+	}
+	same := 0
+	for same < len(kept) && kept[same].Commit == to[same].Commit {
+		same++
+	}
+	// Git adds no entry for the commit that is already on top.
+	added := slices.CompactFunc(slices.Clone(to[same:]), func(a, b stash) bool { return a.Commit == b.Commit })
+	for _, s := range added {
+		err := runGit(repo, nil, []string{"GIT_COMMITTER_DATE=@" + s.Date},
+			"update-ref", "--create-reflog", "-m", cmp.Or(string(s.Message), reflogMessage), "refs/stash", s.Commit)
+		if err != nil {
+			return err
+		}
+	}
+	for range kept[same:] {
+		if err := drop(len(added)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setIndex(repo *git.Repo, moves []indexMove) error {
+	if len(moves) == 0 {
+		return nil
+	}
+	var removals, additions, intended strings.Builder
+	for _, m := range moves {
+		if entries := slices.Concat(m.From.Entries, m.To.Entries); len(entries) > 0 {
+			fmt.Fprintf(&removals, "0 %s\t%s\x00", strings.Repeat("0", len(entries[0].Object)), m.Path)
+		} else if m.From.IntentToAdd {
+			if err := runGit(repo, nil, nil, "update-index", "--force-remove", "--", string(m.Path)); err != nil {
+				return err
+			}
+		}
+		writeIndexInfo(&additions, m.Path, m.To)
+		if m.To.IntentToAdd {
+			intended.WriteString(string(m.Path) + "\x00")
+		}
+	}
+	err := runGit(repo, strings.NewReader(removals.String()+additions.String()), nil, "update-index", "-z", "--index-info")
+	if err == nil && intended.Len() > 0 {
+		err = runGit(repo, strings.NewReader(intended.String()), []string{"GIT_LITERAL_PATHSPECS=1"},
+			"add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	// This only spares git's next command some reading; it fails on any dirty file.
+	_ = runGit(repo, nil, nil, "update-index", "-q", "--unmerged", "--refresh")
+	return err
+}
+
+func writeIndexInfo(to *strings.Builder, path raw, s staging) {
+	for _, entry := range s.Entries {
+		fmt.Fprintf(to, "%s %s %d\t%s\x00", entry.Mode, entry.Object, entry.Stage, path)
+	}
+}
