@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func hostCommands() []*cobra.Command {
-	return []*cobra.Command{installCommand(), uninstallCommand()}
+	return []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), hostsCommand()}
 }

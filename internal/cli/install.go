@@ -39,13 +39,12 @@ func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, e
 	var options setup.Options
 	var asJSON bool
 	flags := cmd.Flags()
-	flags.StringSliceVar(&options.Hosts, "host", nil, "a host, any number of times: "+strings.Join(host.Names(), ", "))
+	hostsFlag(cmd, &options.Hosts)
 	flags.BoolVar(&options.Project, "project", false, "use the project's settings, not the user's")
 	flags.BoolVar(&options.Git, "git", false, "use this repository's git hooks (and only the hosts named)")
 	flags.BoolVar(&options.FailClosed, "fail-closed", false, "have calls denied when steer itself fails")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "print the diff and change nothing")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
-	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(host.Names(), cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

@@ -21,6 +21,7 @@ var claude = Host{
 		Confinement: "only with its optional sandbox",
 		Holes: []Hole{
 			{"`--bare`, `--safe-mode` and `disableAllHooks` switch hooks off", "`self-protection` stops an agent from setting it; `steer doctor` finds the setting"},
+			{"A comment in its settings, or one broken hook beside steer's, switches steer off", "`steer install` and `steer doctor` say so"},
 			{"Project hooks are ignored when it starts in a subfolder", "Install for the user as well"},
 			{"PowerShell commands are read as if they were POSIX shell", "`steer gate` and the git hooks"},
 		},
@@ -39,11 +40,19 @@ var claude = Host{
 		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds,
 		FailSwitch: "onFailure", FailValue: `"block"`,
 		Settings: claudeSettings,
-		Switches: []Switch{{[]string{"disableAllHooks"}, true}},
+		Switches: []Switch{
+			{Key: []string{"disableAllHooks"}, Off: true},
+			{Key: []string{"allowManagedHooksOnly"}, Off: true, SparesOwnFile: true},
+		},
+		Reader: Reader{
+			RefusesComments: true, RefusesTrailingCommas: true, Spoils: ItsEvent,
+			HandlerTypes: []string{"command", "prompt", "agent", "http", "mcp_tool"},
+			TextLists:    [][]string{{"permissions", "allow"}, {"permissions", "ask"}, {"permissions", "deny"}},
+		},
+		RootOnly: true,
 		Advice: []string{
 			`rm is rewritten to a move to the trash, and permissions are checked after that: if you allow Bash(rm:*), also add "Bash(steer trash:*)" and "Bash(trash:*)" to permissions.allow`,
 		},
-		ProjectAdvice: []string{subfolderAdvice},
 	},
 
 	abilities: call.Abilities{
@@ -73,8 +82,6 @@ var claude = Host{
 	encode: encodeClaude,
 	sample: sampleClaude,
 }
-
-const subfolderAdvice = "project hooks are ignored when it is started in a subfolder; run `steer install` too, which holds everywhere"
 
 func decodeClaude(payload object) envelope {
 	e := decodeSnakeCase(payload)

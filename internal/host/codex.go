@@ -1,6 +1,11 @@
 package host
 
-import "example.com/steer/internal/call"
+import (
+	"path/filepath"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/git"
+)
 
 var codex = Host{
 	Name:  "codex",
@@ -29,11 +34,17 @@ var codex = Host{
 		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds,
 		FailInShell: true,
 		Settings:    codexSettings,
-		Switches:    []Switch{{[]string{"features", "hooks"}, false}},
+		Switches:    []Switch{{Key: []string{"features", "hooks"}}},
+		Reader: Reader{
+			RefusesComments: true, RefusesTrailingCommas: true, RefusesMark: true, Spoils: TheFile, Loose: true,
+			HandlerTypes: []string{"command", "prompt", "agent", "mcp_tool"},
+			TopKeys:      []string{"hooks", "description"},
+		},
+		Trusts: codexTrusts, TrustsByHash: true,
 		Advice: []string{
 			"nothing is enforced until you trust the hooks: start `codex` and accept its review of them (or use /hooks); `codex exec` skips an untrusted hook silently",
 		},
-		ProjectAdvice: []string{"project hooks run only in a project that Codex trusts, and each teammate has to trust them"},
+		ProjectAdvice: []string{"each teammate has to trust the hooks too"},
 	},
 
 	abilities: call.Abilities{
@@ -47,9 +58,9 @@ var codex = Host{
 		{name: "apply_patch", kind: call.Edit, subject: "command", patch: true},
 		{name: "view_image", kind: call.Read},
 		// Hooks get these as Bash; transcripts keep their names.
-		{name: "exec_command", kind: call.Shell, subject: "cmd", dir: []string{"workdir"}},
-		{name: "shell_command", kind: call.Shell, dir: []string{"workdir"}},
-		{name: "shell", kind: call.Shell, dir: []string{"workdir"}},
+		{name: "exec_command", kind: call.Shell, subject: "cmd", dir: []string{"workdir"}, unlisted: true},
+		{name: "shell_command", kind: call.Shell, dir: []string{"workdir"}, unlisted: true},
+		{name: "shell", kind: call.Shell, dir: []string{"workdir"}, unlisted: true},
 	},
 	decode: decodeSnakeCase,
 	encode: encodeCodex,
@@ -77,6 +88,24 @@ func codexSettings(project string) []string {
 		under(codexFolder(), "config.toml"),
 		under(project, ".codex/config.toml"),
 	}
+}
+
+func codexTrusts(project string) bool {
+	projects := settingsNaming("trust_level", under(codexFolder(), "config.toml")).child("projects")
+	for folder := range projects {
+		if projects.child(folder).text("trust_level") == "trusted" && isRepositoryOf(folder, project) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRepositoryOf holds for a project's own root, and for its main checkout.
+func isRepositoryOf(folder, project string) bool {
+	if repo := git.At(project); repo != nil && repo.Linked() && realPath(folder) == realPath(filepath.Dir(repo.CommonDir)) {
+		return true
+	}
+	return realPath(folder) == realPath(project)
 }
 
 func codexServers(start string) []serverList {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/steer/internal/call"
@@ -33,9 +34,10 @@ var copilot = Host{
 		Versioned:    true,
 		RegexMatcher: true,
 		CommandKey:   "bash", TimeoutKey: "timeoutSec", Timeout: timeoutSeconds,
-		Settings:      copilotSettings,
-		Switches:      []Switch{{[]string{"disableAllHooks"}, true}},
-		ProjectAdvice: []string{"project hooks run only in a trusted folder, even with --allow-all"},
+		Settings: copilotSettings,
+		Switches: []Switch{{Key: []string{"disableAllHooks"}, Off: true}},
+		Reader:   Reader{RefusesComments: true, RefusesTrailingCommas: true, RefusesMark: true},
+		Trusts:   copilotTrusts,
 	},
 
 	abilities: call.Abilities{
@@ -58,9 +60,9 @@ var copilot = Host{
 		{name: "apply_patch", kind: call.Edit, patch: true},
 		{name: "grep", kind: call.Search, subject: "paths"},
 		{name: "rg", kind: call.Search, subject: "paths"},
-		{name: "Grep", kind: call.Search, subject: "paths"},
+		{name: "Grep", kind: call.Search, subject: "paths", unlisted: true},
 		{name: "glob", kind: call.Find, subject: "paths"},
-		{name: "Glob", kind: call.Find, subject: "paths"},
+		{name: "Glob", kind: call.Find, subject: "paths", unlisted: true},
 		{name: "web_fetch", kind: call.Fetch},
 	},
 	sent:   sentByCopilot,
@@ -129,15 +131,19 @@ func encodeCopilot(c *call.Call, v call.Verdict, input any) object {
 
 func copilotFolder() string { return folderFrom("COPILOT_HOME", ".copilot") }
 
+// copilotSettings leaves out the user's files, where disableAllHooks has no effect.
 func copilotSettings(project string) []string {
 	return []string{
-		under(copilotFolder(), "config.json"),
-		under(copilotFolder(), "settings.json"),
 		under(project, ".claude/settings.json"),
 		under(project, ".claude/settings.local.json"),
 		under(project, ".github/copilot/settings.json"),
 		under(project, ".github/copilot/settings.local.json"),
 	}
+}
+
+func copilotTrusts(project string) bool {
+	folders := settingsNaming("trustedFolders", under(copilotFolder(), "config.json")).texts("trustedFolders")
+	return slices.ContainsFunc(folders, func(folder string) bool { return holds(realPath(folder), realPath(project)) })
 }
 
 func copilotServers(start string) []serverList {

@@ -2,7 +2,6 @@ package host
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
 	"example.com/steer/internal/call"
@@ -97,7 +96,7 @@ func decodeCursor(payload object) envelope {
 // cursorRoot picks, among the folders that the user opened, the one that holds dir.
 func cursorRoot(roots []string, dir string) string {
 	for _, root := range roots {
-		if rest, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(rest) {
+		if holds(root, dir) {
 			return root
 		}
 	}

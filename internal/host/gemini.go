@@ -1,6 +1,8 @@
 package host
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
 	"example.com/steer/internal/call"
@@ -30,11 +32,13 @@ var gemini = Host{
 			{call.SessionStart, "SessionStart"},
 		},
 		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds * 1000,
-		FailInShell:   true,
-		Settings:      geminiSettings,
-		Switches:      []Switch{{[]string{"hooksConfig", "enabled"}, false}},
-		Advice:        []string{"it shows each deny as a failed hook; the call is stopped and the model gets the reason"},
-		ProjectAdvice: []string{"project hooks run only in a trusted folder", subfolderAdvice},
+		FailInShell: true,
+		Settings:    geminiSettings,
+		Switches:    []Switch{{Key: []string{"hooksConfig", "enabled"}}},
+		OffList:     []string{"hooksConfig", "disabled"},
+		Reader:      Reader{RefusesTrailingCommas: true, RefusesMark: true},
+		Trusts:      geminiTrusts, RootOnly: true,
+		Advice: []string{"it shows each deny as a failed hook; the call is stopped and the model gets the reason"},
 	},
 
 	// No Ask: a headless run hangs on one, and the payload doesn't say if it is headless.
@@ -132,6 +136,24 @@ func geminiSettings(project string) []string {
 		under(project, ".gemini/settings.json"),
 		systemFile("gemini-cli/settings.json"),
 	}
+}
+
+func geminiTrusts(project string) bool {
+	security := settingsNaming("folderTrust", under(geminiFolder(), "settings.json")).child("security")
+	if os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" || security.child("folderTrust")["enabled"] == false {
+		return true
+	}
+	trusted, nearest := false, ""
+	for folder, level := range settingsNaming("TRUST", under(geminiFolder(), "trustedFolders.json")) {
+		covered := folder
+		if level == "TRUST_PARENT" {
+			covered = filepath.Dir(folder)
+		}
+		if holds(realPath(covered), realPath(project)) && len(folder) > len(nearest) {
+			trusted, nearest = level != "DO_NOT_TRUST", folder
+		}
+	}
+	return trusted
 }
 
 func geminiServers(start string) []serverList {

@@ -25,6 +25,7 @@ var grok = Host{
 		UserFile: "hooks/steer.json", ProjectFile: ".grok/hooks/steer.json",
 		Hooks:      []Hook{{call.PreTool, "PreToolUse"}},
 		CommandKey: "command", TimeoutKey: "timeout", Timeout: timeoutSeconds,
+		Reader:        Reader{Spoils: TheFile},
 		OnlyWhenNamed: true, // unrelated programs share its name
 		Advice:        []string{"no stop is claimed on this host, and every failure of a hook lets the call run; add `steer install --git`"},
 		ProjectAdvice: []string{"project hooks are skipped silently until you run /hooks-trust"},

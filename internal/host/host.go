@@ -139,3 +139,8 @@ func ParseEvent(name string) (call.Event, bool) {
 func (h *Host) Sample(sessionID, dir, command string) []byte {
 	return marshal(h.sample(sessionID, dir, command))
 }
+
+// SampleDeny returns what steer prints to deny such a call.
+func (h *Host) SampleDeny() []byte {
+	return Encode(&call.Call{Host: h.Name, Event: call.PreTool}, call.Verdict{Action: call.Deny}).Stdout
+}

@@ -117,3 +117,16 @@ func checkoutRoot(start string) string {
 	}
 	return start
 }
+
+// holds reports whether path is folder or lies inside it.
+func holds(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
+}
+
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

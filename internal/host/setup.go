@@ -19,7 +19,7 @@ type Setup struct {
 
 	Layout Layout
 	Plugin func() string // its source, for that layout
-	Hooks  []Hook
+	Hooks  []Hook        // the pre-tool event first
 
 	Versioned              bool // the file needs "version": 1
 	CommandKey, TimeoutKey string
@@ -35,7 +35,17 @@ type Setup struct {
 	Settings func(project string) []string
 	Switches []Switch
 
-	OffVariable string // a variable that switches the hook off
+	OffVariable string   // a variable that switches the hook off
+	OffList     []string // the key of a list of hooks, by name or command, that are switched off
+
+	Reader Reader
+
+	// Trusts reports whether the host runs a project's hooks. Nil means always.
+	// TrustsByHash is for a host that also keeps a hash of each hook that it trusts.
+	Trusts       func(project string) bool
+	TrustsByHash bool
+
+	RootOnly bool // project hooks are found only when it starts in the project's root
 
 	OnlyWhenNamed bool
 
@@ -64,10 +74,39 @@ type Hook struct {
 type Switch struct {
 	Key []string
 	Off bool
+
+	SparesOwnFile bool // hooks in the file that sets it still run
 }
+
+// Reader says what the host makes of a flawed hooks file, as measured.
+type Reader struct {
+	RefusesComments, RefusesTrailingCommas, RefusesMark bool
+
+	Spoils       Reach      // what one broken entry switches off besides itself
+	HandlerTypes []string   // nil allows any
+	TopKeys      []string   // nil allows any
+	TextLists    [][]string // keys that void the file unless they are lists of strings
+
+	// Loose means that null stands for a missing value, a group may lack its
+	// hooks, and a timeout is any whole number.
+	Loose bool
+}
+
+// Reach is how far a broken entry's harm goes.
+type Reach uint8
+
+// The reaches.
+const (
+	Nothing Reach = iota
+	ItsEvent
+	TheFile
+)
 
 // timeoutSeconds leaves room for a checkpoint. On a timeout hosts run the call.
 const timeoutSeconds = 30
+
+// OneSecond is a second in the unit of Timeout.
+func (s Setup) OneSecond() float64 { return float64(s.Timeout) / timeoutSeconds }
 
 // File returns the file that holds the registration: the project's if project
 // names its root, else the user's. It is "" without a home folder.

@@ -24,6 +24,7 @@ type tool struct {
 	patch    bool
 	deletes  bool
 	optional bool // without its main field it is some other tool, not a bad payload
+	unlisted bool // another name for a tool, which `steer hosts` leaves out
 
 	// adjust corrects the neutral input and kind where a table can't.
 	adjust func(input object, kind string) string
@@ -66,17 +67,6 @@ var synonyms = [][]string{
 	{"patch", "patchText", "input", "command"},
 	{"glob"},
 	{"url"},
-}
-
-// Tools returns the host's own names for the tools of one neutral kind.
-func (h *Host) Tools(kind string) []string {
-	names := []string{}
-	for _, t := range h.tools {
-		if t.kind == kind {
-			names = append(names, t.name)
-		}
-	}
-	return names
 }
 
 func (h *Host) tool(name string) (tool, bool) {

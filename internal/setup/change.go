@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -127,6 +128,9 @@ func (c change) diff() string {
 	}
 	if c.after == nil {
 		to = os.DevNull
+	}
+	if !utf8.Valid(c.before) || !utf8.Valid(c.after) { // such as a compiled git hook
+		return "binary files " + from + " and " + to + " differ\n"
 	}
 	return secret.Redact(udiff.Unified(from, to, string(c.before), string(c.after)))
 }

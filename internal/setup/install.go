@@ -65,7 +65,7 @@ func Install(o Options) ([]Result, error) {
 	for _, h := range hosts {
 		results = append(results, o.install(registration{h, program, o.FailClosed}))
 	}
-	return results, nil
+	return append(results, o.gitHooks(program, false)...), nil
 }
 
 // Uninstall removes what Install added, and nothing else.
@@ -80,25 +80,35 @@ func Uninstall(o Options) ([]Result, error) {
 			results = append(results, result)
 		}
 	}
-	return results, nil
+	return append(results, o.gitHooks(programName, true)...), nil
 }
 
-func (o Options) hosts(byDefault func(*host.Host) bool) ([]*host.Host, error) {
-	for _, name := range o.Hosts {
+// chooseHosts returns the hosts named, or with no names those chosen by default.
+func chooseHosts(names []string, byDefault func(*host.Host) bool) ([]*host.Host, error) {
+	for _, name := range names {
 		if _, err := host.Lookup(name); err != nil {
 			return nil, err
 		}
 	}
 	var hosts []*host.Host
 	for _, h := range host.All() {
-		if slices.Contains(o.Hosts, h.Name) || len(o.Hosts) == 0 && !o.Git && byDefault(h) {
+		if slices.Contains(names, h.Name) || len(names) == 0 && byDefault(h) {
 			hosts = append(hosts, h)
 		}
 	}
+	return hosts, nil
+}
+
+func (o Options) hosts(byDefault func(*host.Host) bool) ([]*host.Host, error) {
+	hosts, err := chooseHosts(o.Hosts, func(h *host.Host) bool { return !o.Git && byDefault(h) })
 	switch {
+	case err != nil:
+		return nil, err
 	case o.Project && sameFile(o.project(), state.Home()):
 		return nil, errors.New("the home folder is not a project, and its settings are the user's; leave out --project, or change folder")
-	case !o.Project && !o.Git && state.Home() == "":
+	case o.Git && git.Find(o.Dir) == nil:
+		return nil, errors.New("--git needs a repository, and " + o.Dir + " is not in one")
+	case !o.Project && (!o.Git || len(hosts) > 0) && state.Home() == "":
 		return nil, state.ErrNoHome
 	}
 	return hosts, nil
@@ -148,17 +158,36 @@ func (o Options) install(r registration) Result {
 	if result.Outcome == Failed {
 		return result
 	}
-	result.Advice = append(result.Advice, h.Setup.Advice...)
-	if o.Project {
-		result.Advice = append(result.Advice, h.Setup.ProjectAdvice...)
-		if _, err := exec.LookPath(programName); err != nil {
-			result.Advice = append(result.Advice, "a project runs steer by name, and it is not on your PATH; put it there")
+	for _, check := range obstacles(h, c.path, c.after, projectRoot(o.Dir)) {
+		if check.Level == Fail {
+			result.Advice = append(result.Advice, "not enforcing yet: "+check.Detail+"; "+check.Fix)
 		}
 	}
+	result.Advice = append(result.Advice, h.Setup.Advice...)
+	if o.Project {
+		result.Advice = append(result.Advice, projectAdvice(h)...)
+	}
 	if o.FailClosed && h.OnCrashShut != "blocked" {
-		result.Advice = append(result.Advice, "if steer itself fails, the call: "+h.OnCrashShut)
+		result.Advice = append(result.Advice, "this host can't fail fully closed; when steer crashes, the call: "+h.OnCrashShut)
 	}
 	return result
+}
+
+const subfolderAdvice = "project hooks are ignored when it is started in a subfolder; `steer install` without --project holds everywhere"
+
+func projectAdvice(h *host.Host) []string {
+	var advice []string
+	if h.Setup.Trusts != nil {
+		advice = append(advice, "project hooks run only in a folder that "+h.Title+" trusts")
+	}
+	if h.Setup.RootOnly {
+		advice = append(advice, subfolderAdvice)
+	}
+	advice = append(advice, h.Setup.ProjectAdvice...)
+	if _, err := exec.LookPath(programName); err != nil {
+		advice = append(advice, "a project runs steer by name, and it is not on your PATH; put it there")
+	}
+	return advice
 }
 
 func (o Options) uninstall(h *host.Host) Result {

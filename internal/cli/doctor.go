@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/host"
+	"example.com/steer/internal/setup"
+	"example.com/steer/internal/text"
+)
+
+func doctorCommand() *cobra.Command {
+	var hosts []string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that steer is really enforcing here",
+		Long: "Check each host's registration, and send a harmless canary through the registered command.\n" +
+			"Exits 1 if a host that steer is registered with is not enforcing.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := os.Getwd()
+			if err != nil {
+				return fmt.Errorf("can't find the working folder: %w", err)
+			}
+			report, err := setup.Doctor(cmd.Context(), dir, hosts)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(cmd.OutOrStdout(), report)
+			} else {
+				printDoctorReport(cmd.OutOrStdout(), report)
+			}
+			if !report.OK {
+				return exitCode(1)
+			}
+			return err
+		},
+	}
+	hostsFlag(cmd, &hosts)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printDoctorReport(out io.Writer, report setup.Report) {
+	var absent []string
+	for _, h := range report.Hosts {
+		colour := yellow
+		switch h.Status {
+		case setup.NotFound:
+			absent = append(absent, h.Host)
+			continue
+		case setup.Enforcing:
+			colour = green
+		case setup.NotEnforcing:
+			colour = red
+		default:
+		}
+		fmt.Fprintf(out, "%s: %s\n", paint(out, bold, h.Host), paint(out, colour, string(h.Status)))
+		printDoctorChecks(out, h.Checks)
+	}
+	if len(absent) > 0 {
+		fmt.Fprintln(out, paint(out, faint, "not found: "+strings.Join(absent, ", ")))
+	}
+	fmt.Fprintln(out, paint(out, bold, "policy")+":")
+	printDoctorChecks(out, report.Policy)
+	if !report.Registered() {
+		fmt.Fprintf(out, "Nothing is guarded yet. Run `steer install`, or name a host with `steer install --host NAME` (%s).\n",
+			strings.Join(host.Names(), ", "))
+	}
+}
+
+func printDoctorChecks(out io.Writer, checks []setup.Check) {
+	colours := map[setup.Level]string{setup.Pass: green, setup.Warn: yellow, setup.Fail: red}
+	for _, check := range checks {
+		level := paint(out, colours[check.Level], fmt.Sprintf("%-4s", check.Level))
+		fmt.Fprintf(out, "  %s  %-11s  %s\n", level, check.Name, text.Printable(check.Detail))
+		if check.Fix != "" {
+			fmt.Fprintf(out, "%19s  fix: %s\n", "", text.Printable(check.Fix))
+		}
+	}
+}
