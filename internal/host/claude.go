@@ -20,10 +20,10 @@ var claude = Host{
 		OnCrash: "runs", OnCrashShut: "blocked",
 		Confinement: "only with its optional sandbox",
 		Holes: []Hole{
-			{"`--bare`, `--safe-mode` and `disableAllHooks` switch hooks off", "`self-protection` stops an agent from setting it; `steer doctor` finds the setting"},
+			{"`--bare`, `--safe-mode` and `disableAllHooks` switch hooks off", "`self-protection` stops an agent from changing the settings, and `steer doctor` reads them"},
 			{"A comment in its settings, or one broken hook beside steer's, switches steer off", "`steer install` and `steer doctor` say so"},
 			{"Project hooks are ignored when it starts in a subfolder", "Install for the user as well"},
-			{"PowerShell commands are read as if they were POSIX shell", "`steer gate` and the git hooks"},
+			{"PowerShell commands are read as if they were POSIX shell", "Use `steer gate` and the git hooks"},
 		},
 		SuitableWork: "Work with a person at hand: it has every action, and read-only commands need no prompt",
 	},

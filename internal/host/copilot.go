@@ -15,9 +15,9 @@ var copilot = Host{
 		OnCrash: "blocked, but not on a timeout", OnCrashShut: "blocked, but not on a timeout",
 		Confinement: "no",
 		Holes: []Hole{
-			{"`disableAllHooks` in a repository's settings switches the user's hooks off too", "`self-protection` stops an agent from setting it; `steer doctor` finds the setting"},
+			{"`disableAllHooks` in a repository's settings switches the user's hooks off too", "`self-protection` stops an agent from changing the settings, and `steer doctor` reads them"},
 			{"Project hooks need a trusted folder, even with `--allow-all`", "Install for the user as well"},
-			{"PowerShell commands are read as if they were POSIX shell", "`steer gate` and the git hooks"},
+			{"PowerShell commands are read as if they were POSIX shell", "Use `steer gate` and the git hooks"},
 		},
 		SuitableWork: "Work with a person at hand: it can ask, and it stops a call when steer crashes",
 	},

@@ -16,9 +16,9 @@ var cursor = Host{
 		OnCrash: "runs", OnCrashShut: "blocked",
 		Confinement: "only with its optional sandbox",
 		Holes: []Hole{
-			{"Never run against Cursor; no live report confirms that it applies a rewrite", "`steer doctor` shows whether calls arrive; `steer gate` and the git hooks"},
-			{"Cloud agents skip user hooks, and all hooks in their first read-only turns", "Install for the project; `steer gate` in CI"},
-			{"Tab completions fire no tool hook", "`steer gate`"},
+			{"Never run against Cursor; no live report confirms that it applies a rewrite", "`steer doctor` shows whether calls arrive; use `steer gate` and the git hooks"},
+			{"Cloud agents skip user hooks, and all hooks in their first read-only turns", "Install for the project, and run `steer gate` in CI"},
+			{"Tab completions fire no tool hook", "Use `steer gate`"},
 		},
 		SuitableWork: "Work that a person watches, with the git hooks and the gate behind it",
 	},

@@ -65,7 +65,7 @@ func (h *Host) safe(c *call.Call, v call.Verdict) call.Verdict {
 		v.Set = nil
 	}
 	v.Approve = v.Approve && c.Event == call.Permission && h.abilities.Approves && v.Action < call.Ask
-	if v.Action == call.Deny {
+	if v.Action == call.Deny || c.Event == call.Permission {
 		v.Set, v.Note = nil, ""
 	}
 	if v.Action >= call.Ask && strings.TrimSpace(v.Reason) == "" {

@@ -24,9 +24,9 @@ var opencode = Host{
 		OnCrash: "runs, with a warning", OnCrashShut: "blocked",
 		Confinement: "no",
 		Holes: []Hole{
-			{"`--pure` and `OPENCODE_PURE` load no plugins", "`steer doctor` finds the variable; `steer gate` and the git hooks"},
+			{"`--pure` and `OPENCODE_PURE` load no plugins", "`steer doctor` finds the variable; use `steer gate` and the git hooks"},
 			{"A plugin that doesn't load is skipped without a word", "`steer doctor` compares the plugin with the one it would write"},
-			{"Version 2 has another plugin interface, which steer doesn't speak", "Stay on version 1; `steer gate` and the git hooks"},
+			{"Version 2 has another plugin interface, which steer doesn't speak", "Stay on version 1; use `steer gate` and the git hooks"},
 		},
 		SuitableWork: "Either kind of work, if a deny with a code will do where others ask",
 	},

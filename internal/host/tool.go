@@ -229,8 +229,12 @@ func (h *Host) neutralInput(t tool, input object) object {
 		}
 	}
 	switch field := t.mainField(); {
+	case field == "patch":
+		delete(neutral, "path") // a patch names its own files
+		delete(neutral, "file_path")
 	case field == "command":
-		if argv := neutral.texts(field); len(argv) > 0 {
+		list, _ := neutral[field].([]any)
+		if argv := neutral.texts(field); len(argv) > 0 && len(argv) == len(list) {
 			neutral[field] = commandOf(argv)
 		}
 	case field == "path" && (t.kind == call.Search || t.kind == call.Find || t.kind == call.Read):
@@ -285,9 +289,10 @@ func replacements(input object) []call.Replacement {
 	list, _ := input["edits"].([]any)
 	for _, item := range append([]any{map[string]any(input)}, list...) {
 		fields, _ := item.(map[string]any)
-		if edit := object(fields); edit.has("old_string") || edit.has("new_string") {
+		edit := object(fields)
+		if oldKey, newKey := anySpelling(edit, "old_string"), anySpelling(edit, "new_string"); oldKey != "" || newKey != "" {
 			edits = append(edits, call.Replacement{
-				Old: edit.text("old_string"), New: edit.text("new_string"), All: edit["replace_all"] == true,
+				Old: edit.text(oldKey), New: edit.text(newKey), All: edit[anySpelling(edit, "replace_all")] == true,
 			})
 		}
 	}

@@ -10,8 +10,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"example.com/steer/internal/diff"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/state"
@@ -89,7 +88,7 @@ func planUninstall(path string, h *host.Host) (change, error) {
 
 	d, err := parseDocument(before)
 	if err != nil {
-		if !mentionsSteer(before) {
+		if !mentionsHook(before) {
 			return c, nil
 		}
 		return c, refusal(path, err)
@@ -112,9 +111,10 @@ func planUninstall(path string, h *host.Host) (change, error) {
 	return c, nil
 }
 
-// mentionsSteer looks into a file that can't be parsed, even one in UTF-16.
-func mentionsSteer(data []byte) bool {
-	return bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte(programName))
+// mentionsHook looks for steer's hook in a file that may not parse, or be UTF-16.
+func mentionsHook(data []byte) bool {
+	data = bytes.ReplaceAll(data, []byte{0}, nil)
+	return bytes.Contains(data, []byte("steer hook ")) || bytes.Contains(data, []byte(" hook pre-tool"))
 }
 
 func refusal(path string, cause error) error {
@@ -132,7 +132,7 @@ func (c change) diff() string {
 	if !utf8.Valid(c.before) || !utf8.Valid(c.after) { // such as a compiled git hook
 		return "binary files " + from + " and " + to + " differ\n"
 	}
-	return secret.Redact(udiff.Unified(from, to, string(c.before), string(c.after)))
+	return secret.Redact(diff.Unified(from, to, string(c.before), string(c.after)))
 }
 
 // apply makes the change behind any symlink, and returns where the old text is kept.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/host"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -110,31 +110,51 @@ func parseInvocation(command string) (invocation, bool) {
 	return invocation{}, false
 }
 
-// words expands ~ and variables. It runs nothing: a substitution is not known.
+// words unquotes a command's words. Known is false if one has to be computed.
+// The shell library's own expansion would slow the start of every hook call.
 func words(args []*syntax.Word) (argv []string, known bool) {
-	config := &expand.Config{Env: expand.ListEnviron(os.Environ()...)}
 	known = true
 	for _, arg := range args {
-		var word string
-		var err error
-		if startsProgram(arg) {
-			known = false
-		} else if word, err = expand.Literal(config, arg); err != nil {
-			known = false
+		word, ok := unquote(arg.Parts, false)
+		if lit, isLit := arg.Parts[0].(*syntax.Lit); isLit && strings.HasPrefix(lit.Value, "~/") {
+			word = state.Home() + word[1:]
 		}
-		argv = append(argv, word)
+		argv, known = append(argv, word), known && ok
 	}
 	return argv, known
 }
 
-func startsProgram(word *syntax.Word) bool {
-	for node := range syntax.Preorder(word) {
-		switch node.(type) {
-		case *syntax.CmdSubst, *syntax.ProcSubst:
-			return true
+func unquote(parts []syntax.WordPart, inQuotes bool) (word string, known bool) {
+	known = true
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			if inQuotes {
+				word += part.Value
+			} else {
+				word += strings.ReplaceAll(part.Value, `\`, "")
+			}
+		case *syntax.SglQuoted:
+			word, known = word+part.Value, known && !part.Dollar
+		case *syntax.DblQuoted:
+			inner, ok := unquote(part.Parts, true)
+			word, known = word+inner, known && ok
+		case *syntax.ParamExp:
+			if isHome(part) {
+				word += state.Home()
+			} else {
+				known = false
+			}
+		default:
+			known = false
 		}
 	}
-	return false
+	return word, known
+}
+
+func isHome(p *syntax.ParamExp) bool {
+	length := p.End().Offset() - p.Pos().Offset()
+	return p.Param != nil && p.Param.Value == "HOME" && (p.Short || length == uint(len("${HOME}")))
 }
 
 func namesEvent(word string) bool {

@@ -22,11 +22,10 @@ func fileChecks(h *host.Host, path string, d *document) []Check {
 	var checks []Check
 	spoils := h.Setup.Reader.Spoils
 	for _, f := range slices.Concat(syntaxFlaws(d, h.Setup.Reader), topFlaws(d, h.Setup.Reader), entryFlaws(d, h)) {
-		// Hosts pass over the events that they don't know, but not over steer's.
 		if f.event == "" || spoils == host.TheFile && isEventName(f.event) || spoils == host.ItsEvent && f.event == preTool(h) {
-			checks = append(checks, fail("neighbours", fmt.Sprintf("%s: %s, so %s won't run steer's hook", path, f.what, h.Title), "correct or remove that"))
+			checks = append(checks, fail("neighbours", fmt.Sprintf("%s: %s, so %s won't run steer's hook", path, f.what, h.Title), "correct or remove it"))
 		} else {
-			checks = append(checks, warn("neighbours", path+": "+f.what, "correct or remove that; steer still runs before each call"))
+			checks = append(checks, warn("neighbours", path+": "+f.what, "correct or remove it; steer still runs before each call"))
 		}
 	}
 	if len(checks) == 0 {
@@ -35,7 +34,7 @@ func fileChecks(h *host.Host, path string, d *document) []Check {
 	return checks
 }
 
-// isEventName knows the events of the hosts that have Claude Code's layout.
+// isEventName knows the events that Codex reads. It passes over any other, broken or not.
 func isEventName(name string) bool {
 	_, acted := host.ParseEvent(name)
 	return acted || slices.Contains([]string{

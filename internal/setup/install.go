@@ -168,7 +168,7 @@ func (o Options) install(r registration) Result {
 		result.Advice = append(result.Advice, projectAdvice(h)...)
 	}
 	if o.FailClosed && h.OnCrashShut != "blocked" {
-		result.Advice = append(result.Advice, "this host can't fail fully closed; when steer crashes, the call: "+h.OnCrashShut)
+		result.Advice = append(result.Advice, "this host can't fail fully closed (the call, if steer crashes: "+h.OnCrashShut+")")
 	}
 	return result
 }

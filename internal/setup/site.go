@@ -80,17 +80,14 @@ func (s site) examine(ctx context.Context) []Check {
 	if s.data, err = readIfThere(s.path); err != nil {
 		return []Check{warn("registered", "can't tell: "+err.Error(), "make that file readable")}
 	}
-	if !mentionsSteer(s.data) && !bytes.Contains(s.data, []byte("pre-tool")) {
-		return nil
-	}
 	var checks []Check
 	var run invocation
 	if s.host.Setup.Layout == host.Plugin {
 		checks, run = s.pluginChecks()
-	} else if s.doc, err = parseDocument(s.data); err != nil {
-		return []Check{fail("registered", s.path+" names steer, but "+err.Error(), "correct that file")}
-	} else {
+	} else if s.doc, err = parseDocument(s.data); err == nil {
 		checks, run = s.entryChecks()
+	} else if mentionsHook(s.data) {
+		return []Check{fail("registered", s.path+" holds steer's hook, but "+err.Error(), "correct that file")}
 	}
 	if run.argv == nil {
 		return checks
