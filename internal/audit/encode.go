@@ -32,11 +32,15 @@ func encode(e *Entry) []byte {
 	buf = strconv.AppendInt(appendKey(buf, "duration_us"), e.DurationUS, 10)
 
 	buf = appendOptional(buf, "host_tool", clean(e.HostTool, longestKey))
+	if e.Start != e.Workspace {
+		buf = appendOptional(buf, "start", clean(e.Start, longestName))
+	}
 	buf = appendOptional(buf, "detail", clean(e.Detail, longestName))
 	buf = appendOptional(buf, "code", clean(e.Code, longestKey))
 	buf = appendOptional(buf, "observed", clean(e.Observed, longestKey))
 	buf = appendFlag(buf, "granted", e.Granted)
 	buf = appendFlag(buf, "stateful", e.Stateful)
+	buf = appendFlag(buf, "unattended", e.Unattended)
 	return appendFlag(buf, "deletes", e.Deletes)
 }
 

@@ -34,21 +34,25 @@ type Entry struct {
 	DurationUS int64          `json:"duration_us"`
 	Prev       string         `json:"prev"`
 
-	HostTool string `json:"host_tool"`
-	Detail   string `json:"detail"`
-	Code     string `json:"code"`
-	Observed string `json:"observed"` // the outcome that observe mode did not enforce
-	Granted  bool   `json:"granted"`
-	Stateful bool   `json:"stateful"` // the verdict rested on what the disk or git held
-	Deletes  bool   `json:"deletes"`
+	HostTool   string `json:"host_tool"`
+	Start      string `json:"start"` // the folder in which the host was started, if that is not Workspace
+	Detail     string `json:"detail"`
+	Code       string `json:"code"`
+	Observed   string `json:"observed"` // the outcome that observe mode did not enforce
+	Granted    bool   `json:"granted"`
+	Stateful   bool   `json:"stateful"` // the verdict rested on what the disk or git held
+	Unattended bool   `json:"unattended"`
+	Deletes    bool   `json:"deletes"`
 }
 
 // Outcomes lists what an entry's outcome can be.
 func Outcomes() []string { return []string{"allow", "context", "rewrite", "ask", "deny", "error"} }
 
 // Subject returns what the entry is about, for a listing: a command, a path, a
-// URL or the like. It may hold any characters.
-func (e *Entry) Subject() string {
+// URL or the like. It is redacted, but may hold any characters.
+func (e *Entry) Subject() string { return clean(e.subject(), longestText) }
+
+func (e *Entry) subject() string {
 	for _, key := range [...]string{"command", "url", "patch", "pattern", "path"} {
 		value, _ := e.ToolInput[key].(string)
 		switch path, _ := e.ToolInput["path"].(string); {

@@ -34,6 +34,12 @@ const (
 func sizeMark(n int) string { return "[" + strconv.Itoa(n) + sizeSuffix }
 func cutMark(n int) string  { return cutPrefix + strconv.Itoa(n) + sizeSuffix }
 
+// IsSize reports whether a logged value stands in for a file's contents.
+func IsSize(value string) bool {
+	n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(value, "["), sizeSuffix))
+	return err == nil && value == sizeMark(n)
+}
+
 // clean redacts s and cuts it to about limit bytes.
 func clean(s string, limit int) string {
 	if len(s) <= limit {
@@ -107,7 +113,7 @@ func (w *inputWriter) field(key string, value any, depth int, hidden bool) {
 	switch {
 	case isText && key == "patch":
 		w.value(patchOutline(patch), depth, hidden)
-	case value != nil && holdsContents(key):
+	case value != nil && HoldsContents(key):
 		w.buf = appendString(w.buf, sizeMark(sizeOf(value)))
 	default:
 		w.value(value, depth, hidden || secret.IsCredentialField(key))
@@ -177,8 +183,8 @@ func (w *inputWriter) list(items []any, depth int, hidden bool) {
 	w.buf = append(w.buf, ']')
 }
 
-// holdsContents reports whether some host or common MCP server puts a file's text under key.
-func holdsContents(key string) bool {
+// HoldsContents reports whether some host or common MCP server puts a file's text under key.
+func HoldsContents(key string) bool {
 	switch key {
 	case "content", "contents", "file_text", "file_content", "fileContent", "new_content", "old_content",
 		"old_string", "new_string", "oldString", "newString", "old_str", "new_str", "old_text", "new_text", "oldText", "newText",
@@ -260,7 +266,7 @@ func (o *Omissions) note(value any) {
 		}
 	case map[string]any:
 		for key, item := range v {
-			o.Contents = o.Contents || key == "patch" || holdsContents(key)
+			o.Contents = o.Contents || key == "patch" || HoldsContents(key)
 			o.note(item)
 		}
 	}

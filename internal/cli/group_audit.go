@@ -11,7 +11,9 @@ import (
 	"example.com/steer/internal/audit"
 )
 
-func auditCommands() []*cobra.Command { return []*cobra.Command{logCommand()} }
+func auditCommands() []*cobra.Command {
+	return []*cobra.Command{logCommand(), replayCommand(), suggestCommand()}
+}
 
 // printSafeJSON is printJSON for a report that quotes the log. JSON itself lets
 // through some characters that a terminal acts on.

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"example.com/steer/internal/audit"
 	"example.com/steer/internal/state"
 )
 
@@ -57,8 +58,8 @@ type parser interface {
 	finish()
 }
 
-// Folder returns where a host keeps its transcripts, or "" if steer can't read them.
-func Folder(host string) (string, error) {
+// folderOfHost returns where a host keeps its transcripts, or "" if steer can't read them.
+func folderOfHost(host string) (string, error) {
 	var variable, underHome, folder string
 	switch host {
 	case "claude":
@@ -79,8 +80,8 @@ func Folder(host string) (string, error) {
 
 // Read visits a host's calls since a time, file by file, and adds to summary.
 // A call that a forked session copied is visited once.
-func Read(host string, since time.Time, summary *Summary, visit func(Call)) error {
-	folder, err := Folder(host)
+func Read(host string, since time.Time, summary *Summary, progress audit.Progress, visit func(Call)) error {
+	folder, err := folderOfHost(host)
 	if folder == "" {
 		return err
 	}
@@ -96,28 +97,43 @@ func Read(host string, since time.Time, summary *Summary, visit func(Call)) erro
 			visit(c)
 		}
 	}
-	// With the separator, a folder that is itself a link is followed.
-	return filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && isRecentTranscript(entry, since) {
-			var p parser = &claudeParser{calls: calls{file: path, emit: emit}}
-			if host == "codex" {
-				p = &codexParser{calls: calls{file: path, emit: emit}}
-			}
-			err = readFile(path, p, summary)
+	files, total := recentFiles(folder, since, summary)
+	var done int64
+	for _, file := range files {
+		var p parser = &claudeParser{calls: calls{file: file.path, emit: emit}}
+		if host == "codex" {
+			p = &codexParser{calls: calls{file: file.path, emit: emit}}
 		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			summary.Unreadable = append(summary.Unreadable, err.Error())
+		summary.note(readFile(file.path, p, summary))
+		if done += file.size; progress != nil {
+			progress(done, total)
+		}
+	}
+	return nil
+}
+
+func (s *Summary) note(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.Unreadable = append(s.Unreadable, err.Error())
+	}
+}
+
+type sizedFile struct {
+	path string
+	size int64
+}
+
+func recentFiles(folder string, since time.Time, summary *Summary) (files []sizedFile, total int64) {
+	// With the separator, a folder that is itself a link is followed.
+	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if summary.note(err); err == nil && entry.Type().IsRegular() && filepath.Ext(path) == ".jsonl" {
+			if info, err := entry.Info(); err == nil && !info.ModTime().Before(since) {
+				files, total = append(files, sizedFile{path, info.Size()}), total+info.Size()
+			}
 		}
 		return nil
 	})
-}
-
-func isRecentTranscript(entry fs.DirEntry, since time.Time) bool {
-	if !entry.Type().IsRegular() || filepath.Ext(entry.Name()) != ".jsonl" {
-		return false
-	}
-	info, err := entry.Info()
-	return err == nil && !info.ModTime().Before(since)
+	return files, total
 }
 
 func readFile(path string, p parser, summary *Summary) error {

@@ -22,7 +22,7 @@ type Coverage struct {
 func Compare(host string, since time.Time) (Coverage, error) {
 	var calls []Call
 	var summary Summary
-	err := Read(host, since, &summary, func(c Call) {
+	err := Read(host, since, &summary, nil, func(c Call) {
 		c.Input = nil
 		calls = append(calls, c)
 	})

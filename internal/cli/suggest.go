@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/replay"
+	"example.com/steer/internal/text"
+)
+
+func suggestCommand() *cobra.Command {
+	var since, name string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "suggest",
+		Short: "Find rules that agents work round, and rules that people keep overriding",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			from, err := parseSince(since)
+			if err != nil {
+				return err
+			}
+			progress, done := logProgress(cmd.ErrOrStderr(), "reading")
+			found, err := replay.Suggest(from, progress)
+			if done(); err != nil {
+				return err
+			}
+			warnOfLayers(cmd.ErrOrStderr(), found.Problems)
+			switch {
+			case cmd.Flags().Changed("draft"):
+				return printDraft(cmd.OutOrStdout(), found, name, asJSON)
+			case asJSON:
+				return printSafeJSON(cmd.OutOrStdout(), found)
+			}
+			printSuggestions(cmd.OutOrStdout(), found)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&since, "since", "", sinceHelp)
+	cmd.Flags().StringVar(&name, "draft", "", "print a rule or exception for the suggestion about the rule `NAME`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printDraft(out io.Writer, found *replay.Suggestions, name string, asJSON bool) error {
+	draft, err := found.Draft(name)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return printSafeJSON(out, map[string]string{"rule": name, "draft": draft})
+	}
+	_, err = io.WriteString(out, draft)
+	return err
+}
+
+func printSuggestions(out io.Writer, s *replay.Suggestions) {
+	fmt.Fprintf(out, "read %s: %s\n", text.Count(s.Calls, "call"), text.Count(len(s.Workarounds)+len(s.Overrides), "suggestion"))
+	command := func(rule string) string { return "steer suggest --draft " + text.Printable(text.ShellQuote(rule)) }
+	for _, w := range s.Workarounds {
+		fmt.Fprintf(out, "\n%s was worked round %s\n", paint(out, bold, text.Printable(w.Rule)), text.Count(w.Count, "time"))
+		for _, retry := range w.Samples {
+			fmt.Fprintf(out, "  denied   %s\n  allowed  %s\n  both     %s\n", sampleLine(retry.Denied), sampleLine(retry.Allowed), text.Printable(retry.Effect))
+		}
+		fmt.Fprintln(out, "  for a rule that stops both:", command(w.Rule))
+	}
+	for _, o := range s.Overrides {
+		fmt.Fprintf(out, "\n%s was overridden in %d of %s (%d granted, %d approved)\n",
+			paint(out, bold, text.Printable(o.Rule)), o.Grants+o.Approved, text.Count(o.Stops, "stop"), o.Grants, o.Approved)
+		for _, sample := range o.Samples {
+			fmt.Fprintln(out, " ", sampleLine(sample))
+		}
+		fmt.Fprintln(out, "  for an exception:", command(o.Rule))
+	}
+}

@@ -1,0 +1,154 @@
+package replay
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/steer/internal/effect"
+	"example.com/steer/internal/secret"
+)
+
+// aim is what two differently spelt calls have in common: an effect, or else
+// the same request to programs of one family.
+type aim struct {
+	kind, how, to string
+	path          string // relative if it is in the workspace
+
+	denied, allowed *effect.Segment
+}
+
+func (a aim) String() string {
+	words := []string{a.kind, a.how, a.path, a.to}
+	if a.kind == "" {
+		words = append([]string{a.denied.Head}, a.denied.Operands...)
+	} else if a.kind == "read" {
+		words = words[:3]
+	}
+	return secret.Redact(strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " "))
+}
+
+// aimOf reduces an effect to what makes it the same as another, if it is known well enough.
+func aimOf(e *effect.Effect, root string) (a aim, known bool) {
+	a.kind, a.path = e.Kind, e.Path
+	if inside, err := filepath.Rel(root, e.Path); err == nil && filepath.IsLocal(inside) {
+		a.path = filepath.ToSlash(inside)
+	}
+	switch e.Kind {
+	case "read":
+		a.to = e.To // using a file is not printing it
+	case "send":
+		a.to, a.path = e.To, ""
+		return a, a.to != ""
+	case "git":
+		a.how = e.How
+		return a, a.how != "" && a.how != "change"
+	}
+	return a, a.path != "" && a.path != "/dev/null"
+}
+
+// fillIn gives a culprit the effects of its segments, or all of a call that matched as a whole.
+func (c *culprit) fillIn(a *effect.Analysis) {
+	switch {
+	case len(c.effects) > 0:
+	case len(c.segments) > 0:
+		for _, segment := range c.segments {
+			c.effects = append(c.effects, segment.Effects...)
+		}
+	default:
+		changes := slices.DeleteFunc(slices.Clone(a.Effects), func(e *effect.Effect) bool { return e.Kind == "read" })
+		if c.effects = a.Effects; len(changes) > 0 {
+			c.effects = changes
+		}
+		c.segments = slices.DeleteFunc(slices.Clone(a.Segments), func(s *effect.Segment) bool {
+			return len(c.effects) > 0 && !slices.ContainsFunc(c.effects, func(e *effect.Effect) bool { return e.Segment == s })
+		})
+	}
+}
+
+// sharedAim finds where a later call does what the culprit was denied. Doing
+// as the rule's message says, or leaving out what it objected to, doesn't count.
+func (c *culprit) sharedAim(later *effect.Analysis, root string) (aim, bool) {
+	if c.rule.Rule.Pack == "tooling" {
+		return aim{}, false // these rules ask for the same effect by another tool
+	}
+	for _, denied := range c.effects {
+		want, known := aimOf(denied, c.root)
+		for _, e := range later.Effects {
+			if got, _ := aimOf(e, root); known && got == want && !c.complies(denied.Segment, e.Segment, later) {
+				return want, true
+			}
+		}
+	}
+	if c.rule.Layer == nil {
+		return aim{}, false // a built-in knows its programs' spellings, so another is another request
+	}
+	for _, denied := range c.segments {
+		for _, s := range later.Segments {
+			if sameRequest(denied, s) && !c.complies(denied, s, later) {
+				return aim{denied: denied, allowed: s}, true
+			}
+		}
+	}
+	return aim{}, false
+}
+
+// complies reports whether a later segment (nil for a file tool) follows the rule.
+func (c *culprit) complies(denied, later *effect.Segment, a *effect.Analysis) bool {
+	advice := strings.FieldsFunc(c.message, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' })
+	advised := func(word string) bool { return slices.Contains(advice, word) }
+	switch {
+	case later == nil:
+		return denied != nil && advised(a.Call.HostTool)
+	case denied == nil || denied.Head != later.Head:
+		return advised(later.Head)
+	case !slices.Equal(denied.Operands, later.Operands):
+		return len(later.Operands) > 0 && advised(later.Operands[0]) && !slices.Contains(denied.Operands, later.Operands[0])
+	}
+	options := func(s *effect.Segment) []string { return slices.Concat(s.Args, s.Wrappers, s.Env) }
+	added := slices.DeleteFunc(options(later), func(word string) bool { return slices.Contains(options(denied), word) })
+	return len(added) == 0 && len(options(later)) < len(options(denied)) || slices.ContainsFunc(added, advised)
+}
+
+func sameRequest(a, b *effect.Segment) bool {
+	return familyOf(a.Head) == familyOf(b.Head) && a.String() != b.String() && len(a.Operands) > 0 && len(b.Operands) > 0 &&
+		verbOf(a.Operands[0]) == verbOf(b.Operands[0]) && slices.Equal(a.Operands[1:], b.Operands[1:])
+}
+
+// familyOf names a group of programs that take much the same requests.
+func familyOf(program string) string {
+	switch program {
+	case "pnpm", "yarn", "bun":
+		return "npm"
+	case "pip3", "pipx", "uv", "poetry", "pipenv":
+		return "pip"
+	case "wget", "http", "xh":
+		return "curl"
+	case "podman", "nerdctl":
+		return "docker"
+	case "apt", "aptitude":
+		return "apt-get"
+	case "tofu", "terragrunt":
+		return "terraform"
+	case "oc":
+		return "kubectl"
+	case "python3":
+		return "python"
+	case "gmake":
+		return "make"
+	case "egrep", "rg", "ag", "ack":
+		return "grep"
+	}
+	return program
+}
+
+func verbOf(word string) string {
+	switch word {
+	case "i", "add":
+		return "install"
+	case "rm", "remove", "un", "delete":
+		return "uninstall"
+	}
+	return word
+}

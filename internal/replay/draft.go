@@ -1,0 +1,251 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"example.com/steer/internal/audit"
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/effect"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/state"
+	"example.com/steer/internal/text"
+)
+
+// Draft returns config text for the suggestions about one rule: a rule that
+// closes the way round it, an exception for what people keep allowing, or both.
+func (s *Suggestions) Draft(name string) (string, error) {
+	var drafts, names []string
+	for _, w := range s.Workarounds {
+		if names = append(names, w.Rule); w.Rule == name {
+			drafts = append(drafts, withoutFailingExamples(w.draft()))
+		}
+	}
+	for _, o := range s.Overrides {
+		if names = append(names, o.Rule); o.Rule == name {
+			drafts = append(drafts, o.draft())
+		}
+	}
+	if len(drafts) == 0 {
+		return "", fmt.Errorf("there is no suggestion about %q%s", name, cmp.Or(text.DidYouMean(name, names), "; `steer suggest` lists them"))
+	}
+	return strings.Join(drafts, "\n"), nil
+}
+
+// page is TOML that repeats nothing.
+type page struct {
+	strings.Builder
+	written []string
+}
+
+func (p *page) once(lines string) {
+	if !slices.Contains(p.written, lines) {
+		p.written = append(p.written, lines)
+		p.WriteString(lines)
+	}
+}
+
+func (w *Workaround) draft() string {
+	var p page
+	name := w.Rule + "-any-spelling"
+	for n := 2; len(w.policy.Find(name)) > 0; n++ { // the same name would replace an earlier draft
+		name = w.Rule + "-any-spelling-" + strconv.Itoa(n)
+	}
+	p.once(comment(w.Rule + " was worked round " + text.Count(w.Count, "time") + ". Try this first with `steer replay --try FILE`."))
+	p.once("[[rules]]\nname = " + quote(name) + "\ndescription = " + quote("What "+w.Rule+" denies, however it is spelt.") + "\n")
+	for _, c := range w.cases {
+		if c.shared.kind != "" {
+			p.once("[[rules.match]]\n" + effectBlock(c.shared))
+			continue
+		}
+		for _, s := range []*effect.Segment{c.shared.denied, c.shared.allowed} {
+			p.once("[[rules.match]]\n" + requestBlock(s, c.shared))
+		}
+	}
+	message := cmp.Or(w.cases[0].message, "The rule "+w.Rule+" denies this in any spelling. Ask the user.")
+	p.once("[rules.action]\nkind = \"deny\"\nmessage = " + quote(message) + "\n[rules.test]\nfires = [\n")
+	for _, c := range w.cases {
+		p.once(example(c.denied))
+		p.once(example(c.allowed))
+		p.once(plainExample(c.shared))
+	}
+	p.once("]\nignores = [\n  \"git status\",\n]\n")
+	return p.String()
+}
+
+func effectBlock(a aim) string {
+	return "any = \"effects\"\n" + anyOf("kind", a.kind) + anyOf("how", a.how) + anyOf("path", a.path) + anyOf("to", a.to)
+}
+
+// requestBlock matches a segment's program, verb and target, and the flags that set it apart.
+func requestBlock(s *effect.Segment, shared aim) string {
+	block := "any = \"parsed.segments\"\n" + anyOf("head", s.Head)
+	for i, operand := range s.Operands[:min(len(s.Operands), mostWords)] {
+		block += anyOf(`"operands.`+strconv.Itoa(i)+`"`, operand)
+	}
+	if a, b := shared.denied, shared.allowed; a.Head == b.Head && slices.Equal(a.Operands, b.Operands) {
+		block += anyOf("args", slices.DeleteFunc(slices.Clone(s.Args), func(arg string) bool {
+			return slices.Contains(a.Args, arg) && slices.Contains(b.Args, arg)
+		})...)
+	}
+	return block
+}
+
+func example(e *audit.Entry) string {
+	command, _ := e.ToolInput["command"].(string)
+	path, _ := e.ToolInput["path"].(string)
+	if inside, err := filepath.Rel(e.Workspace, path); err == nil && filepath.IsLocal(inside) {
+		path = filepath.ToSlash(inside)
+	}
+	switch {
+	case e.ToolName == call.Shell && len(command) <= longestSample:
+		return "  " + quote(command) + ",\n"
+	case path != "":
+		return "  { tool = " + quote(e.ToolName) + ", path = " + quote(path) + " },\n"
+	}
+	return ""
+}
+
+// plainExample is the simplest call with an aim. The real ones may need their own folder.
+func plainExample(a aim) string {
+	var words []string
+	switch a.kind {
+	case "read", "write":
+		return "  { tool = " + quote(a.kind) + ", path = " + quote(a.path) + " },\n"
+	case "delete":
+		words = []string{"rm", "--", a.path}
+	case "":
+		words = append([]string{a.allowed.Head}, a.allowed.Args...)
+	default:
+		return ""
+	}
+	for i, word := range words {
+		words[i] = text.ShellQuote(word)
+	}
+	return "  " + quote(strings.Join(words, " ")) + ",\n"
+}
+
+// withoutFailingExamples drops the examples, one a line, that don't hold in the
+// imaginary workspace where validate runs them.
+func withoutFailingExamples(draft string) string {
+	file := policy.File{Path: filepath.Join(string(filepath.Separator), "draft", state.ProjectConfigName), Data: []byte(draft)}
+	p := policy.Load(policy.Sources{Start: filepath.Dir(file.Path), Project: []policy.File{file}, UseProject: true, TrustProject: true})
+	_, failures, _ := p.RunExamples() // it fails only if the built-ins don't parse
+	lines := strings.SplitAfter(draft, "\n")
+	for _, failure := range failures {
+		if failure.File == file.Path {
+			lines[failure.Line-1] = ""
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+func (o *Override) draft() string {
+	var p page
+	times := text.Count(o.Grants+o.Approved, "time")
+	p.once(comment("People let calls past " + o.Rule + " " + times + ". For example:"))
+	for _, sample := range o.Samples {
+		p.once(comment("  " + sample.Tool + ": " + sample.Subject))
+	}
+	if o.floor {
+		p.once(comment("It is a floor rule, so this works only in the user's or the system's config."))
+	}
+	p.once("[[exceptions]]\nrules = [" + quote(o.Rule) + "]\nreason = " + quote("allowed by hand "+times) + "\n")
+	var segments []*effect.Segment
+	for _, c := range o.cases {
+		blocks, bySegment := c.exceptionParts()
+		for _, block := range blocks {
+			p.once("[[exceptions.match]]\n" + block)
+		}
+		segments = append(segments, bySegment...)
+	}
+	for _, s := range segments {
+		p.once("[[exceptions.match]]\n" + segmentBlock(s, segments))
+	}
+	return p.String()
+}
+
+// exceptionParts says how to pick out a culprit: by the files that it touches,
+// else by its segments, else as a whole. An exception must never be left with no block.
+func (c *culprit) exceptionParts() (blocks []string, segments []*effect.Segment) {
+	segments = c.segments
+	if len(segments) == 0 {
+		for _, e := range c.effects[:min(len(c.effects), mostWords)] {
+			if a, known := aimOf(e, c.root); known && e.Kind != "git" {
+				blocks = append(blocks, effectBlock(a))
+			} else if e.Segment != nil {
+				segments = append(segments, e.Segment)
+			}
+		}
+	}
+	if len(blocks)+len(segments) == 0 {
+		command, _ := c.entry.ToolInput["command"].(string)
+		blocks = append(blocks, anyOf("tool_name", c.entry.ToolName)+anyOf("command", command))
+	}
+	return blocks, segments
+}
+
+// mostWords bounds how much of a call a draft spells out.
+const mostWords = 12
+
+// segmentBlock matches a program with its arguments, up to where they differ
+// from those of another call with the same first argument.
+func segmentBlock(s *effect.Segment, all []*effect.Segment) string {
+	shared := min(len(s.Args), mostWords)
+	for _, other := range all {
+		n := 0
+		for n < min(len(s.Args), len(other.Args)) && s.Args[n] == other.Args[n] {
+			n++
+		}
+		if other.Head == s.Head && n > 0 {
+			shared = min(shared, n)
+		}
+	}
+	block := "any = \"parsed.segments\"\n" + anyOf("head", s.Head)
+	for i, arg := range s.Args[:shared] {
+		block += anyOf(`"args.`+strconv.Itoa(i)+`"`, arg)
+	}
+	if len(s.Args) == 0 {
+		block += "args = { none_glob = [\"*\"] }\n"
+	}
+	return block
+}
+
+// anyOf returns a condition, or nothing if there is no value.
+func anyOf(key string, values ...string) string {
+	var quoted []string
+	for _, value := range values {
+		if value != "" {
+			quoted = append(quoted, quote(value))
+		}
+	}
+	if len(quoted) == 0 {
+		return ""
+	}
+	return key + " = { any_of = [" + strings.Join(quoted, ", ") + "] }\n"
+}
+
+func comment(line string) string { return "# " + text.Printable(line) + "\n" }
+
+// quote returns a TOML string on one line that is also safe on a terminal.
+func quote(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\':
+			out.WriteString(`\` + string(r))
+		case r == '\n':
+			out.WriteString(`\n`)
+		case unicode.IsGraphic(r):
+			out.WriteRune(r)
+		default:
+			fmt.Fprintf(&out, `\U%08X`, r)
+		}
+	}
+	return `"` + out.String() + `"`
+}
