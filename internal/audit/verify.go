@@ -58,11 +58,11 @@ type verifier struct {
 	result *Verification
 	pin    string // until it has been seen
 
-	head   digest
-	headAt Position
-	summed bool // the head has a sum, so it was not simply edited
-	loose  []looseLine
-	last   Position
+	head     digest
+	headAt   Position
+	headPrev []byte
+	loose    []looseLine
+	last     Position
 
 	// After a break, what a line that belonged there would have as its prev.
 	successor *digest
@@ -88,18 +88,19 @@ func (v *verifier) take(l line) error {
 		v.keepLoose(l, r.kind == broken, summed)
 		return nil
 	}
-	if summed && !sumMatches(body, sum) {
+	if r.kind == newer && (!summed || sumMatches(body, sum)) {
+		return &NewerError{l.Position, r.version}
+	}
+	if !summed || !sumMatches(body, sum) {
 		v.fail(l.Position, "edited", "the line was edited: it does not match its own sum")
 		return nil
-	}
-	if r.kind == newer {
-		return &NewerError{l.Position, r.version}
 	}
 	if v.checkLink(&r, l.Position); v.result.Fault != nil {
 		return nil
 	}
 	v.settleLoose()
-	v.head, v.headAt, v.summed = hashLine(l.text), l.Position, summed
+	v.head, v.headAt = hashLine(l.text), l.Position
+	v.headPrev = append(v.headPrev[:0], unquote(r.prev)...)
 	v.result.Entries++
 	if v.pin == string(v.head[:]) {
 		v.pin = ""
@@ -154,8 +155,8 @@ func (v *verifier) explainBreak(r *record, at Position, looseIsIntact bool) {
 			damaged = len(v.loose) - 1
 		}
 		v.fail(v.loose[damaged].Position, "edited", "the line was edited, or one after it was removed")
-	case v.result.Entries > 0 && !v.summed:
-		v.fail(v.headAt, "edited", "the line was edited, or the next one was removed")
+	case v.result.Entries > 0 && bytes.Equal(unquote(r.prev), v.headPrev):
+		v.fail(at, "reordered", "the line is a repeat of the one before it")
 	case follows != "" && follows != filepath.Base(v.headAt.File):
 		v.fail(at, "removed", "the file before this one, "+follows+", was removed")
 	case v.result.Entries > 0 && follows != "":
@@ -174,7 +175,7 @@ func (v *verifier) lookForSuccessor(r *record, l line) {
 	}
 	if prev := unquote(r.prev); bytes.Equal(prev, v.successor[:]) || len(prev) == 0 && v.result.Entries == 0 {
 		v.result.Fault.Kind = "reordered"
-		v.result.Fault.Detail = fmt.Sprintf("lines were reordered or repeated: the one that belongs here is now %s:%d", filepath.Base(l.File), l.Line)
+		v.result.Fault.Detail = fmt.Sprintf("lines were reordered: the one that belongs here is now %s:%d", filepath.Base(l.File), l.Line)
 		v.successor = nil
 	}
 }
