@@ -51,8 +51,20 @@ func (f File) Before() Version {
 	return f.Old[0]
 }
 
+// IsMessage reports whether this is a commit's own text, which Commits lists first.
+func (f File) IsMessage() bool { return f.Commit != "" && f.New.ID == f.Commit }
+
 // Source hands files to emit one by one, and stops at its first error.
 type Source func(emit func(File) error) error
+
+// All collects the files.
+func (s Source) All() (files []File, err error) {
+	err = s(func(file File) error {
+		files = append(files, file)
+		return nil
+	})
+	return files, err
+}
 
 // List makes a Source of files already known.
 func List(files []File) Source {

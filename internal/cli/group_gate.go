@@ -1,5 +1,71 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
 
-func gateCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/gate"
+	"example.com/steer/internal/text"
+)
+
+func gateCommands() []*cobra.Command {
+	return []*cobra.Command{gateCommand(), mergeCommand(), fingerprintCommand(), runCommand(), gitHookCommand()}
+}
+
+// gateFlags are the flags that gate and merge share.
+type gateFlags struct {
+	accept    []string
+	reason    string
+	runChecks bool
+}
+
+func (f *gateFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.accept, "accept", nil, "pass the finding `RULE:PATH`; needs --reason, and is logged")
+	cmd.Flags().StringVar(&f.reason, "reason", "", "why the accepted findings are fine")
+	f.registerRunChecks(cmd)
+}
+
+func (f *gateFlags) registerRunChecks(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.runChecks, "run-checks", false, "run gate.checks even from a project file that is not trusted")
+}
+
+// options returns the gate's options, with progress on a terminal that done erases.
+func (f *gateFlags) options(cmd *cobra.Command) (o gate.Options, done func(), err error) {
+	o.RunChecks = f.runChecks
+	o.Acceptance, err = gate.Accept(f.accept, f.reason)
+	out := cmd.ErrOrStderr()
+	if !isTerminal(out) {
+		return o, func() {}, err
+	}
+	var last time.Time
+	var doing string
+	o.Progress = func(step string) {
+		if verb, _, _ := strings.Cut(step, " "); verb != doing || verb == "running" || time.Since(last) > 100*time.Millisecond {
+			last, doing = time.Now(), verb
+			fmt.Fprint(out, "\r\x1b[K", text.Shorten(text.Printable(step), 70))
+		}
+	}
+	return o, func() { fmt.Fprint(out, "\r\x1b[K") }, err
+}
+
+// untilInterrupted returns a context that a signal ends, so that work can be cleaned up.
+func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+// askYes puts a question to a person. Anything but yes is no.
+func askYes(in io.Reader, out io.Writer, question string) bool {
+	fmt.Fprint(out, question, " [y/N] ")
+	answer, _ := bufio.NewReader(in).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/merge"
+	"example.com/steer/internal/text"
+)
+
+func mergeCommand() *cobra.Command {
+	var flags gateFlags
+	var squash, yes bool
+	cmd := &cobra.Command{
+		Use:   "merge BRANCH",
+		Short: "Gate a branch's commits, then cherry-pick them onto the current branch",
+		Long: "Gate a branch's commits, show them, and after a yes cherry-pick them onto the current branch.\n" +
+			"On a failure, conflict or interruption, the branch, index and working tree stay as they were.",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			m, err := prepareMerge(cmd, &flags, args[0], squash)
+			if err == nil {
+				err = finishMerge(cmd, m, args[0], yes)
+			}
+			if refused, ok := errors.AsType[*merge.RefusedError](err); ok {
+				fmt.Fprintln(cmd.ErrOrStderr(), "steer: nothing was merged:", text.PrintableLines(refused.Why))
+				return exitCode(1)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&squash, "squash", false, "take the commits as one")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
+	flags.register(cmd)
+	return cmd
+}
+
+func prepareMerge(cmd *cobra.Command, flags *gateFlags, branch string, squash bool) (*merge.Merge, error) {
+	options, done, err := flags.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := untilInterrupted(cmd)
+	defer stop()
+	m, err := merge.Prepare(ctx, dir, branch, squash, options)
+	if ctx.Err() != nil {
+		return nil, errors.New("interrupted; nothing was merged")
+	}
+	return m, err
+}
+
+func finishMerge(cmd *cobra.Command, m *merge.Merge, branch string, yes bool) error {
+	out, onto := cmd.OutOrStdout(), text.Printable(m.Onto)
+	if m.Report == nil {
+		fmt.Fprintf(out, "nothing to merge: %s has all of %s\n", onto, text.Printable(branch))
+		return nil
+	}
+	for _, commit := range m.Commits {
+		fmt.Fprintln(out, text.Printable(commit))
+	}
+	fmt.Fprint(out, text.PrintableLines(m.Stat))
+	printGateReport(out, m.Report)
+	if err := gateExit(m.Report); err != nil {
+		fmt.Fprintln(out, "nothing was merged")
+		return err
+	}
+	taken := text.Count(len(m.Commits), "commit")
+	if !yes && !isTerminal(cmd.InOrStdin()) {
+		return errors.New("nothing was merged: there is no terminal to ask; pass --yes")
+	}
+	if !yes && !askYes(cmd.InOrStdin(), cmd.ErrOrStderr(), "Take "+taken+" onto "+onto+"?") {
+		return &merge.RefusedError{Why: "the answer was no"}
+	}
+	_, stop := untilInterrupted(cmd) // the last step is short, and is not to be cut off
+	defer stop()
+	if err := m.Finish(); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "merged %s onto %s\n", taken, onto)
+	return nil
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/steer/internal/gate"
+	"example.com/steer/internal/run"
+	"example.com/steer/internal/text"
+)
+
+func runCommand() *cobra.Command {
+	var flags gateFlags
+	var name string
+	cmd := &cobra.Command{
+		Use:   "run [--worktree NAME] -- COMMAND...",
+		Short: "Run an agent in a worktree of its own, then judge what it did",
+		Long: "Run an agent in a worktree and branch of its own. Afterwards, report what changed outside it,\n" +
+			"commit leftover work, and run the gate. Exit as the gate does, or with the agent's code if that failed.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("no agent to run; name it after --, as in: steer run -- codex")
+			}
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			r, err := run.Prepare(cmd.Context(), dir, name, args)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.ErrOrStderr(), "steer: running on the branch %s in %s\n", text.Printable(r.Branch), text.Printable(r.Dir))
+			code, err := r.Agent(run.Terminal{In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Interactive: isTerminal(cmd.InOrStdin())})
+			if err == nil {
+				err = judgeRun(cmd, &flags, r, code)
+			}
+			if err != nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "the branch %s and its worktree are kept: %s\n", text.Printable(r.Branch), text.Printable(r.Dir))
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&name, "worktree", "", "`NAME` of the branch and worktree; that of a failed run goes back to it")
+	cmd.Flags().SetInterspersed(false)
+	flags.registerRunChecks(cmd)
+	return cmd
+}
+
+func judgeRun(cmd *cobra.Command, flags *gateFlags, r *run.Run, agentCode int) error {
+	out := cmd.OutOrStdout()
+	options, done, err := flags.options(cmd)
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilInterrupted(cmd)
+	defer stop()
+	report, err := r.Judge(ctx, options)
+	done()
+	if err != nil {
+		printGateFindings(out, report.Findings)
+		return err
+	}
+	printGateReport(out, report)
+	if agentCode != 0 {
+		fmt.Fprintln(out, "the agent exited with", agentCode)
+		return exitCode(agentCode)
+	}
+	if err := gateExit(report); err != nil {
+		return err
+	}
+	endRun(ctx, cmd, flags, r, report)
+	return nil
+}
+
+func endRun(ctx context.Context, cmd *cobra.Command, flags *gateFlags, r *run.Run, report *gate.Report) {
+	if err := r.Remove(ctx, report.Commits == 0); err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "steer: cannot clean up:", text.PrintableLines(err.Error()))
+	}
+	next := "to take the work:\n  steer merge " + text.Printable(text.ShellQuote(r.Branch))
+	if report.Commits == 0 {
+		next = "the agent changed nothing, so there is nothing to merge"
+	} else if flags.runChecks {
+		next += " --run-checks"
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), next)
+}

@@ -1,0 +1,223 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/changeset"
+	"example.com/steer/internal/policy"
+	"example.com/steer/internal/weaken"
+	"example.com/steer/internal/workspace"
+)
+
+// maxContent is how much of a file the rules and the test comparison see.
+const maxContent = 4 << 20
+
+// fileJudge puts each changed file to the rules as a write or delete, and looks for weakened tests.
+type fileJudge struct {
+	Job
+	ctx      context.Context
+	findings []Finding
+
+	ws      *workspace.Workspace
+	earlier *changeset.Reader
+	buffer  bytes.Buffer
+	judged  map[string]changeset.Version // each changed path, with what the base had there
+	said    map[Finding]int              // the stage that gave each finding
+	stages  int
+}
+
+func newFileJudge(ctx context.Context, j Job) *fileJudge {
+	return &fileJudge{Job: j, ctx: ctx, ws: workspace.Open(j.Repo.Root, j.Policy.Settings),
+		earlier: changeset.NewReader(ctx, j.Repo), judged: map[string]changeset.Version{}, said: map[Finding]int{}}
+}
+
+// judge compares the commits with the base, and then the uncommitted work. An
+// uncommitted repair doesn't excuse a commit, which could be merged without it.
+func (f *fileJudge) judge(staged, unstaged []changeset.File) error {
+	defer f.earlier.Close()
+	if f.Range.Head != "" && f.Range.Head != f.Range.From {
+		if err := f.stage(changeset.Between(f.ctx, f.Repo, f.Range.From, f.Range.Head), nil); err != nil {
+			return err
+		}
+	}
+	superseded := map[string]bool{}
+	for _, file := range unstaged {
+		superseded[file.New.Path] = true
+	}
+	return f.stage(changeset.List(slices.Concat(staged, unstaged)), superseded)
+}
+
+// stage judges one set of changes. Tests are compared only in their latest
+// version, which superseded stored files are not.
+func (f *fileJudge) stage(source changeset.Source, superseded map[string]bool) error {
+	f.stages++
+	var tests weaken.Set
+	err := changeset.Each(f.ctx, f.Repo, source, func(file changeset.File, content io.Reader) error {
+		c := change{now: file.New, was: file.Before()}
+		renamed := c.was.Exists() && c.was.Path != c.now.Path
+		if renamed {
+			if err := f.applyRules(&change{now: changeset.Version{Path: c.was.Path}, was: c.was}); err != nil {
+				return err
+			}
+		}
+		if atBase, seen := f.judged[cmp.Or(c.was.Path, c.now.Path)]; seen {
+			c.was = atBase
+		}
+		f.judged[c.now.Path] = c.was
+		var err error
+		if c.after, err = f.read(content); err != nil {
+			return err
+		}
+		if err := f.applyRules(&c); err != nil || superseded[c.now.Path] && c.now.ID != "" {
+			return err
+		}
+		return f.compareTests(&tests, &c)
+	})
+	for _, found := range tests.Findings() {
+		f.addWeakening(found)
+	}
+	return err
+}
+
+// change is one file's way from the base to now.
+type change struct {
+	was, now changeset.Version
+	before   *string // read when first needed
+	after    string
+}
+
+func (f *fileJudge) read(content io.Reader) (string, error) {
+	f.buffer.Reset()
+	_, err := f.buffer.ReadFrom(io.LimitReader(content, maxContent))
+	return f.buffer.String(), err
+}
+
+func (f *fileJudge) loadBefore(c *change) error {
+	if c.before != nil {
+		return nil
+	}
+	c.before = new(string)
+	return f.earlier.Read(c.was, func(content io.Reader) (err error) {
+		*c.before, err = f.read(content)
+		return err
+	})
+}
+
+func (f *fileJudge) applyRules(c *change) error {
+	path := c.now.Path
+	made := &call.Call{Host: hostName, Tool: call.Edit, Deletes: true, Path: path, Input: map[string]any{"path": path}}
+	if c.now.Exists() {
+		made.Tool, made.Deletes, made.Content, made.Input["content"] = call.Write, false, c.after, c.after
+		if c.was.Exists() {
+			made.HostTool = call.Edit // so that a rule for either tool holds
+		}
+	}
+	if strings.HasPrefix(path, ".") { // a host's settings are judged by what they held, and the disk has only the result
+		if err := f.loadBefore(c); err != nil {
+			return err
+		}
+		made.Original = c.before
+	}
+	if c.now.Mode == changeset.Submodule {
+		f.add(Finding{Rule: "submodule", Level: Warning, File: path, Line: 1, Message: "is another repository, whose contents were not judged; run the gate in it"})
+	}
+	hits, err := f.Policy.decide(made, f.ws)
+	if err != nil || len(hits) == 0 {
+		return err
+	}
+	if err := f.loadBefore(c); err != nil {
+		return err
+	}
+	for _, hit := range hits {
+		f.add(Finding{Rule: hit.Rule, Level: f.level(hit, c), File: path, Line: firstDifference(*c.before, c.after), Message: describe(hit, c)})
+	}
+	return nil
+}
+
+func (f *fileJudge) level(hit policy.Hit, c *change) Level {
+	switch {
+	case hit.Rule == ruleProtectedFiles && !f.Policy.Gate.ProtectedWarn:
+		return Failure
+	case hit.Rule == ruleOutside && c.now.Mode == changeset.Symlink:
+		return Warning // making a link writes nothing where it leads
+	}
+	return levelOf(hit.Action)
+}
+
+func describe(hit policy.Hit, c *change) string {
+	verb := "changed"
+	switch {
+	case !c.now.Exists():
+		verb = "deleted"
+	case c.now.Mode == changeset.Symlink:
+		verb = "linked to " + c.after
+	case !c.was.Exists() || c.was.Path != c.now.Path:
+		verb = "added"
+	}
+	if hit.Rule == ruleProtectedFiles {
+		return "a protected file was " + verb + "; a person must review it"
+	}
+	return strings.TrimSuffix("the file was "+verb+": "+hit.Message, ": ")
+}
+
+// firstDifference is the first line of after that differs from before.
+func firstDifference(before, after string) int {
+	same := 0
+	for same < len(before) && same < len(after)-1 && before[same] == after[same] {
+		same++
+	}
+	if before == after {
+		return 1
+	}
+	return 1 + strings.Count(after[:same], "\n")
+}
+
+func (f *fileJudge) compareTests(tests *weaken.Set, c *change) error {
+	path := c.now.Path
+	if weaken.IsTest(c.was.Path) && c.was.Path != path && !weaken.Applies(path) {
+		f.addWeakening(weaken.Located{Path: path, Finding: weaken.Finding{Kind: weaken.SkippedTest, Line: 1, Detail: c.was.Path + " was renamed, and is no longer run as a test"}})
+	}
+	if !weaken.Applies(path) || c.now.Mode == changeset.Symlink || strings.Contains(c.after[:min(len(c.after), 512)], "\x00") && !weaken.IsTest(path) {
+		return nil
+	}
+	if err := f.loadBefore(c); err != nil {
+		return err
+	}
+	if len(c.after) == maxContent {
+		f.add(Finding{Rule: "too-large", Level: Failure, File: path, Line: 1, Message: "a test or script of over 4 MiB can't be compared; split it"})
+		return nil
+	}
+	tests.Add(path, *c.before, c.after)
+	return nil
+}
+
+func (f *fileJudge) addWeakening(found weaken.Located) {
+	finding := Finding{Rule: found.Kind, Level: Failure, File: found.Path, Line: found.Line, Message: found.Detail}
+	switch found.Kind {
+	case weaken.VerificationBypass:
+		action := f.Policy.actionOf(ruleBypass)
+		if action == call.Allow {
+			return
+		}
+		finding.Rule, finding.Level = ruleBypass, levelOf(action)
+	case weaken.RemovedTest:
+		finding.Level = Warning // a test rightly goes with the code that it tested
+	}
+	f.add(finding)
+}
+
+// add takes a finding, unless an earlier version of the file gave the same, if on another line.
+func (f *fileJudge) add(finding Finding) {
+	key := finding
+	key.Line = 0
+	if stage, said := f.said[key]; !said || stage == f.stages {
+		f.said[key] = f.stages
+		f.findings = append(f.findings, finding)
+	}
+}
