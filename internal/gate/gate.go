@@ -130,7 +130,8 @@ func (j Job) examine(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	report.Files = len(files.judged)
-	report.Findings = slices.Concat(report.Findings, secrets.findings, withoutRepeats(files.findings, secrets.findings))
+	report.Findings = append(report.Findings, secrets.findings...)
+	report.Findings = append(report.Findings, withoutRepeats(files.findings, secrets.findings)...)
 	if report.Commits == 0 && report.Files == 0 {
 		report.Notices = append(report.Notices, "there is no change to judge; to compare with another base, pass --base REF")
 	}
