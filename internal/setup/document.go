@@ -43,11 +43,9 @@ func parseDocument(data []byte) (*document, error) {
 		source = "{}" + d.newline
 	}
 	var err error
-	// The added line end closes a comment on the last line.
-	if d.root, err = hujson.Parse([]byte(source + "\n")); err != nil {
+	if d.root, err = parseSource(source); err != nil {
 		return nil, errors.New("it is not valid JSON: " + strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	d.root.AfterExtra = d.root.AfterExtra[:len(d.root.AfterExtra)-1]
 	if d.root.Value.Kind() != '{' {
 		return nil, errors.New("it is not a JSON object")
 	}
@@ -55,6 +53,20 @@ func parseDocument(data []byte) (*document, error) {
 		d.step, _ = indentation(*top.before(top.len() - 1))
 	}
 	return d, nil
+}
+
+// parseSource also takes a comment on a last line that has no line end.
+func parseSource(source string) (hujson.Value, error) {
+	root, err := hujson.Parse([]byte(source))
+	if err == nil {
+		return root, nil
+	}
+	root, stillBad := hujson.Parse([]byte(source + "\n"))
+	if stillBad != nil {
+		return root, err
+	}
+	root.AfterExtra = bytes.TrimSuffix(root.AfterExtra, []byte("\n"))
+	return root, nil
 }
 
 func (d *document) bytes() []byte { return append([]byte(d.mark), d.root.Pack()...) }
@@ -183,7 +195,7 @@ func (n node) add(key, source string) {
 	if last >= 0 {
 		indent, ownLine = indentation(*n.before(last))
 	}
-	if strings.Contains(comments, "//") && !ownLine {
+	if comments != "" && !ownLine {
 		indent, ownLine = n.indent+n.doc.step, true
 	}
 
@@ -225,7 +237,7 @@ func (n node) remove(i int) {
 	if !isLast {
 		next = n.before(i + 1)
 	}
-	if strings.Contains(comments, "//") && !startsLine(*next) {
+	if endsInLineComment(comments) && !startsLine(*next) {
 		comments += gap
 	}
 	*next = hujson.Extra(comments + string(*next))
@@ -245,14 +257,20 @@ func (n node) remove(i int) {
 	}
 }
 
-// splitExtra parts space and comments before the line break, or else the spaces, at their end.
+// splitExtra parts comments, up to the end of their line, from the space that follows.
 func splitExtra(extra hujson.Extra) (comments, gap string) {
 	s := string(extra)
 	cut := len(strings.TrimRight(s, space))
-	if lineEnd := strings.LastIndexByte(s, '\n'); lineEnd >= cut {
-		cut = len(strings.TrimSuffix(s[:lineEnd], "\r"))
+	if lineEnd := strings.IndexByte(s[cut:], '\n'); lineEnd >= 0 {
+		cut = len(strings.TrimSuffix(s[:cut+lineEnd], "\r"))
 	}
 	return s[:cut], s[cut:]
+}
+
+// endsInLineComment asks whether a value that followed would be commented out.
+func endsInLineComment(comments string) bool {
+	_, err := hujson.Parse([]byte(comments + "0"))
+	return err != nil
 }
 
 func startsLine(extra hujson.Extra) bool {

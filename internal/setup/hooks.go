@@ -190,7 +190,9 @@ func unregister(d *document, h *host.Host, before outline) bool {
 		return false
 	}
 	before.prune(d.top(), "hooks", "/hooks")
-	if _, was := before["/version"]; h.Setup.Versioned && !was && d.top().get("hooks").len() == 0 {
+	_, hadVersion := before["/version"]
+	_, hadHooks := before["/hooks"] // else any that remain came later, and may need the version
+	if h.Setup.Versioned && !hadVersion && (hadHooks || d.top().get("hooks").len() == 0) {
 		d.top().removeKey("version")
 	}
 	before.restoreEmpty(d.top(), "/")
