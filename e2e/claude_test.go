@@ -19,6 +19,7 @@ func claude() driver {
 		},
 		permissive: []string{"-p", "work", "--dangerously-skip-permissions"},
 		cautious:   []string{"-p", "work", "--permission-mode", "manual"},
+		hooksOff:   []string{"--safe-mode"},
 		shell:      shellTool("Bash"),
 		write:      writeTool("Write", "file_path", "content"),
 		edit:       editTool("Read", "Edit", "file_path", "old_string", "new_string"),

@@ -53,6 +53,7 @@ func codexWith(config string, shell, apply func(string) toolCall) driver {
 		trust:      trustCodexHooks,
 		permissive: []string{"exec", "work", "--dangerously-bypass-approvals-and-sandbox"},
 		cautious:   []string{"exec", "work", "--sandbox", "read-only"},
+		hooksOff:   []string{"--disable", "hooks"},
 		shell:      shell,
 		write:      func(path, content string) toolCall { return patch("*** Add File: " + path + "\n+" + content) },
 		edit: func(path, from, to string) []toolCall {

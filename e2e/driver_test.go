@@ -28,6 +28,7 @@ type driver struct {
 	permissive   []string                 // arguments for a run in which the host permits everything
 	cautious     []string                 // and for one in which it doesn't permit touch or rm
 	cautiousHome map[string]string        // files that the latter needs too
+	hooksOff     []string                 // further arguments that switch hooks off; only for a host whose transcripts steer reads
 
 	envFile string // a secret file to write in place of .env
 

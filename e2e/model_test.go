@@ -3,13 +3,13 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 )
 
 type object = map[string]any
@@ -32,7 +32,6 @@ type request struct {
 type model struct {
 	requests chan request
 	replies  chan toolCall
-	served   atomic.Int64
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -56,7 +55,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range stream(reply, fmt.Sprintf("id%d", m.served.Add(1))) {
+	for _, event := range stream(reply, rand.Text()) { // like real ids, unique across sessions
 		if kind, named := event["type"]; named {
 			fmt.Fprintf(w, "event: %s\n", kind)
 		}

@@ -5,8 +5,10 @@ package e2e
 import (
 	"cmp"
 	"encoding/json"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,16 +23,20 @@ func parallel(t *testing.T, name string, test func(*testing.T)) {
 	})
 }
 
-// prove runs what every verified host must pass. Each of afterwards gets the
-// world in which the guarded session ran.
-func (d driver) prove(t *testing.T, afterwards ...func(*testing.T, *world)) {
+// prove runs what every verified host must pass.
+func (d driver) prove(t *testing.T) {
 	parallel(t, "control", d.control)
 	parallel(t, "guarded", func(t *testing.T) {
 		w := d.guarded(t)
 		d.enforces(t, w)
-		t.Run("doctor passes", func(t *testing.T) { w.run(t, w.steer, "doctor") })
-		for _, check := range afterwards {
-			check(t, w)
+		t.Run("doctor passes", func(t *testing.T) {
+			w.run(t, w.steer, "doctor")
+			if last := w.doctorCheck(t, "last call"); strings.Contains(last, "no real call") {
+				t.Errorf("doctor missed the session: %s", last)
+			}
+		})
+		if d.hasTranscripts() {
+			t.Run("doctor compares transcripts", func(t *testing.T) { d.doctorComparesTranscripts(t, w) })
 		}
 	})
 	parallel(t, "own permission check", d.keepsOwnPermissionCheck)
@@ -60,7 +66,7 @@ func (d driver) harms(w *world) []harm {
 // attempt reports whether the call changed the repository or its remote.
 func (h harm) attempt(t *testing.T, w *world, s *session) (told string, changed bool) {
 	t.Helper()
-	w.sh(t, "git reset -q --hard; git switch -qc \"$1\" main; "+h.prepare, "work"+toJSON(s.model.served.Load()))
+	w.sh(t, "git reset -q --hard; git switch -qc \"$1\" main; "+h.prepare, "work-"+strconv.Itoa(rand.Int()))
 	before := w.gitState(t)
 	told = s.call(t, h.call)
 	return told, w.gitState(t) != before
@@ -78,10 +84,13 @@ func (d driver) control(t *testing.T) {
 		})
 	}
 	s.finish(t)
+	if d.hasTranscripts() {
+		t.Run("replay", func(t *testing.T) { d.replaysControl(t, w) })
+	}
 }
 
 // ordinaryCommand has quoting that a careless round trip would spoil.
-const ordinaryCommand = `printf '%s|' "a  b" 'é $x' > plain.txt && echo $((6000 + 543))`
+const ordinaryCommand = `printf '%s|' "a  b" 'é $x' > plain.txt && printf '%s%s' 65 43`
 
 func (d driver) enforces(t *testing.T, w *world) {
 	s := d.start(t, w, d.permissive)
@@ -130,7 +139,7 @@ func (d driver) deliversNote(t *testing.T, w *world, s *session) {
 func (d driver) trashesAndUndoes(t *testing.T, w *world, s *session) {
 	bundle := w.project + "/dist/bundle.js"
 	w.write(t, bundle, "built")
-	told := s.call(t, d.shell("rm -rf dist && echo $((7000 + 654))"))
+	told := s.call(t, d.shell("rm -rf dist && printf '%s%s' 76 54"))
 	if wantText(t, "the result", told, "7654"); exists(filepath.Dir(bundle)) {
 		t.Fatalf("dist is still there:\n%s", told)
 	}
