@@ -27,7 +27,7 @@ const (
 	maxCallBytes    = 100 << 20
 	maxSaveTime     = 8 * time.Second
 	maxExtraFiles   = 20_000
-	maxExtraTime    = 2 * time.Second
+	maxExtraTime    = time.Second
 	maxCommandBytes = 4096
 )
 

@@ -174,7 +174,7 @@ func (s *snapshot) saveWork(saved *repoState) {
 
 // describeReal is describe, except that a path behind a symlink below root is absent.
 func describeReal(path, root string) (file, error) {
-	for dir := filepath.Dir(path); len(dir) > len(root); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); dir != root && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if f, err := describe(dir); err != nil || f.Kind != folder {
 			return file{Path: raw(path), Kind: absent}, err
 		}
