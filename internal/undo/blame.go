@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,37 @@ func (c commandWords) names(name string) bool {
 	return c.open || c.indirect() || slices.ContainsFunc(c.words, func(word string) bool {
 		return word == name || strings.HasSuffix(word, "/"+name)
 	})
+}
+
+// namesPath reports whether the command names a path or a folder above it.
+func (c commandWords) namesPath(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		matches := func(word string) bool {
+			word = path.Clean(word)
+			match, _ := path.Match(word, path.Base(name))
+			return match || word == name || strings.HasSuffix(name, "/"+word)
+		}
+		if slices.ContainsFunc(c.words, matches) {
+			return true
+		}
+	}
+	return c.open || c.has(".")
+}
+
+// sources returns the words that may name the commit of a checkout or restore.
+func (c commandWords) sources() (found []string) {
+	for i, word := range c.words {
+		if word != "checkout" && word != "--source" && word != "-s" || !c.has("checkout", "restore") {
+			continue
+		}
+		for _, next := range c.words[i+1:] {
+			if next == "--" || next[0] != '-' {
+				found = append(found, next)
+				break
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(word string) bool { return word == "--" || word == "HEAD" })
 }
 
 // wrote reports whether the command could have written a reflog message.

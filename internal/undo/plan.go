@@ -19,7 +19,8 @@ type Plan struct {
 
 	history *History
 	wanted  map[raw]wish
-	changes []change // each folder before what it holds
+	parents map[raw]file // the folders that stood above the saved files
+	changes []change     // each folder before what it holds
 	repos   []repoChange
 	scratch string // holds files checked out of a commit
 }
@@ -40,7 +41,7 @@ type change struct {
 func (c change) path() string { return string(c.before.Path) }
 
 func (h *History) plan(e *Entry) (*Plan, error) {
-	p := &Plan{Entry: e, history: h, wanted: map[raw]wish{}}
+	p := &Plan{Entry: e, history: h, wanted: map[raw]wish{}, parents: map[raw]file{}}
 	var err error
 	if e.manifest != nil {
 		err = p.wantCheckpoint(e.manifest)
@@ -81,6 +82,9 @@ func (p *Plan) want(f file) {
 }
 
 func (p *Plan) wantCheckpoint(m *manifest) error {
+	for _, f := range m.Parents {
+		p.parents[f.Path] = f
+	}
 	live := pathSet{}
 	for _, f := range m.Files {
 		if now, _ := describe(string(f.Path)); f.Whole && now.Kind != absent && !m.Exact {
@@ -245,12 +249,6 @@ func (w wish) isMetBy(now file) bool {
 // wantParents asks for a real folder above everything that is to be written.
 // Whatever stands in one's place is replaced, never followed.
 func (p *Plan) wantParents() error {
-	modes := map[raw]file{}
-	if m := p.Entry.manifest; m != nil {
-		for _, f := range m.Parents {
-			modes[f.Path] = f
-		}
-	}
 	for _, path := range slices.Collect(maps.Keys(p.wanted)) {
 		if p.wanted[path].Kind == absent {
 			continue
@@ -265,7 +263,7 @@ func (p *Plan) wantParents() error {
 			if now.Kind != folder && now.Kind != absent && !trash.Within(dir, p.history.Workspace) {
 				return fmt.Errorf("%s is no longer a folder; move it away first", dir)
 			}
-			f := modes[raw(dir)]
+			f := p.parents[raw(dir)]
 			f.Path, f.Kind = raw(dir), folder
 			p.wanted[f.Path] = wish{file: f, implicit: true}
 		}

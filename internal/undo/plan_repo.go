@@ -1,22 +1,22 @@
 package undo
 
 import (
-	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"example.com/steer/internal/trash"
 )
 
 // checkoutPlan works out which of a checkout's files and index entries a call took.
 type checkoutPlan struct {
 	*Plan
-	saved *repoState
-	now   *liveRepo
-	index map[raw]staging // the entries to set
+	saved    *repoState
+	now      *liveRepo
+	command  commandWords
+	wasDirty map[raw]bool
+
+	index    map[raw]staging // the entries to set
+	fetch    map[raw]staging // the working files to take from a commit
+	replaced map[raw]bool    // dirty before the call, and now as in a commit that it names
 
 	headGoesBack bool // the call moved HEAD, and the undo returns it
 	headMovedOn  bool // HEAD will not be on the saved commit
@@ -35,14 +35,14 @@ func (p *Plan) wantRepo(saved repoState, m *manifest) error {
 	c.wantStashes(now.Stashes, now.Stashes, saved.Stashes, func(s stash) bool { return s.Lost })
 
 	target := c.headAfter(now)
-	k := checkoutPlan{Plan: p, saved: &saved, now: now, index: map[raw]staging{}, headMovedOn: target != saved.Head.Commit}
-	k.headGoesBack = target != now.Head.Commit || c.Head != nil
-	if target != now.Head.Commit && now.Head.Commit != "" {
-		if err := k.wantCommit(target); err != nil {
-			return err
-		}
+	k := checkoutPlan{
+		Plan: p, saved: &saved, now: now, command: command,
+		wasDirty: map[raw]bool{}, index: map[raw]staging{}, fetch: map[raw]staging{}, replaced: map[raw]bool{},
+		headGoesBack: target != now.Head.Commit || c.Head != nil, headMovedOn: target != saved.Head.Commit,
 	}
-	k.wantUnstaged(command)
+	if err := k.wantCommitted(target); err != nil {
+		return err
+	}
 	tookFiles := k.wantDirty()
 	for _, path := range slices.Sorted(maps.Keys(k.index)) {
 		c.wantIndex(now, path, k.index[path])
@@ -58,6 +58,7 @@ func (p *Plan) wantRepo(saved repoState, m *manifest) error {
 
 // wantDirty asks for the dirty paths that the call took, and reports whether there are any.
 func (k *checkoutPlan) wantDirty() (found bool) {
+	var deleted []raw
 	for _, was := range k.saved.Dirty {
 		if !k.took(was) {
 			if _, reset := k.index[was.Path]; reset && was.Staged {
@@ -69,9 +70,17 @@ func (k *checkoutPlan) wantDirty() (found bool) {
 		if was.Staged || !k.headMovedOn {
 			k.index[was.Path] = was.Index
 		}
-		if was.Work != nil && (was.Work.Kind != absent || !k.headMovedOn) {
+		switch {
+		case was.Work == nil:
+		case was.Work.Kind != absent:
 			k.want(*was.Work)
+		case !k.headMovedOn:
+			k.want(*was.Work)
+			deleted = append(deleted, was.Path)
 		}
+	}
+	for _, path := range deleted {
+		k.wantFoldersAsBefore(path)
 	}
 	return found
 }
@@ -83,24 +92,34 @@ func (k *checkoutPlan) took(was dirtyPath) bool {
 	if was.Lost {
 		return true
 	}
+	if was.Work == nil || k.headMovedOn {
+		return false
+	}
 	is := k.now.dirty[was.Path]
 	discarded := !is.modified && (!is.Staged || is.Index.equal(was.Index))
-	return discarded && was.Work != nil && !k.headMovedOn && (k.headGoesBack || was.Work.Kind == absent)
+	if is.removed() {
+		discarded = len(was.Index.Entries) > 0 && k.command.runs("rm")
+	}
+	return k.replaced[was.Path] || discarded && (k.headGoesBack || was.Work.Kind == absent)
 }
 
-// wantUnstaged covers paths that were clean before the call and are staged now,
-// as after git rm or git checkout REF -- PATH.
-func (k *checkoutPlan) wantUnstaged(command commandWords) {
-	if k.headMovedOn || k.headGoesBack || !command.runs("rm", "checkout", "restore") {
-		return
-	}
-	wasDirty := map[raw]bool{}
-	for _, was := range k.saved.Dirty {
-		wasDirty[was.Path] = true
-	}
-	for _, is := range k.now.Dirty {
-		if _, taken := k.wanted[raw(k.now.abs(is.Path))]; taken && is.Staged && !wasDirty[is.Path] {
-			k.index[is.Path] = is.committed
+// removed reports whether the path is as git rm leaves it.
+func (d dirtyPath) removed() bool { return d.Staged && !d.modified && len(d.Index.Entries) == 0 }
+
+// wantFoldersAsBefore keeps the folders above a deleted file that existed before
+// the call, and removes the others if they end up empty.
+func (k *checkoutPlan) wantFoldersAsBefore(path raw) {
+	for name := filepath.Dir(string(path)); name != "."; name = filepath.Dir(name) {
+		dir := raw(k.now.abs(raw(name)))
+		if w, wanted := k.wanted[dir]; wanted && w.Kind != absent {
+			return
+		}
+		if f, existed := k.parents[dir]; existed {
+			k.wanted[dir] = wish{file: f, implicit: true}
+			return
+		}
+		if now, _ := describe(string(dir)); now.Kind == folder {
+			k.want(file{Path: dir, Kind: absent})
 		}
 	}
 }
@@ -111,85 +130,4 @@ func (k *checkoutPlan) wantMergeState() {
 			k.want(f)
 		}
 	}
-}
-
-// wantCommit asks for the files that differ between HEAD and the commit that it
-// returns to, but for those that have been edited since.
-func (k *checkoutPlan) wantCommit(commit string) error {
-	out, err := k.now.git.Output(context.Background(), "diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", k.now.Head.Commit, commit)
-	if err != nil {
-		return err
-	}
-	var fetch []raw
-	var edited []string
-	fields := strings.Split(string(out), "\x00")
-	for i := 0; i+1 < len(fields); i += 2 {
-		header, path := strings.Fields(fields[i]), raw(fields[i+1]) // :mode mode object object status
-		entry := stagingOf(indexEntry{Mode: header[1], Object: header[3]})
-		k.index[path] = entry
-		_, isDirty := k.now.dirty[path]
-		switch {
-		case header[0] == ":"+submoduleMode || header[1] == submoduleMode:
-		case isDirty:
-			edited = append(edited, string(path))
-		case len(entry.Entries) == 0:
-			k.wantGone(path)
-		default:
-			fetch = append(fetch, path)
-		}
-	}
-	if len(edited) > 0 {
-		k.note("changed since the call, and not reset to %s: %s", short(commit), Abridge(edited))
-	}
-	return k.wantCheckedOut(fetch)
-}
-
-// wantGone removes a file and, as git would, the folders that it leaves empty.
-func (k *checkoutPlan) wantGone(path raw) {
-	for name := string(path); name != "."; name = filepath.Dir(name) {
-		full := raw(k.now.abs(raw(name)))
-		if _, wanted := k.wanted[full]; !wanted {
-			k.want(file{Path: full, Kind: absent})
-		}
-	}
-}
-
-// wantCheckedOut has git write the planned index entries of paths to a scratch
-// folder, converted as they would be in the checkout.
-func (k *checkoutPlan) wantCheckedOut(paths []raw) (err error) {
-	if len(paths) == 0 {
-		return nil
-	}
-	if k.scratch == "" {
-		if k.scratch, err = os.MkdirTemp("", "steer-undo-"); err != nil {
-			return err
-		}
-	}
-	dir := filepath.Join(trash.Resolve(k.scratch), trash.NewID())
-	var entries strings.Builder
-	for _, path := range paths {
-		writeIndexInfo(&entries, path, k.index[path])
-	}
-	ownIndex := "GIT_INDEX_FILE=" + dir + ".index"
-	if err := runGit(k.now.git, strings.NewReader(entries.String()), []string{ownIndex}, "update-index", "--no-split-index", "-z", "--index-info"); err != nil {
-		return err
-	}
-	if err := runGit(k.now.git, nil, []string{ownIndex, withFilters}, "checkout-index", "--all", "--prefix="+dir+"/"); err != nil {
-		return err
-	}
-	for _, path := range paths {
-		source := filepath.Join(dir, string(path))
-		f, err := describe(source)
-		if f.Kind == regular {
-			f.Hash, err = hashFile(source)
-		}
-		if err != nil {
-			return err
-		}
-		f.Path = raw(k.now.abs(path))
-		if w, saved := k.wanted[f.Path]; !saved || w.Kind == absent {
-			k.wanted[f.Path] = wish{file: f, source: source}
-		}
-	}
-	return nil
 }

@@ -1,0 +1,128 @@
+//go:build unix
+
+package undo
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/git"
+	"example.com/steer/internal/testenv"
+	"example.com/steer/internal/trash"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// saveAged saves a file with that content as if it had been done age ago.
+func saveAged(t *testing.T, dir, content string, age time.Duration) (store, *manifest) {
+	t.Helper()
+	testenv.Write(t, dir, map[string]string{"f": content})
+	loss := call.Loss{Files: []call.LostFile{{Path: filepath.Join(dir, "f")}}}
+	id, err := Save(dir, &call.Call{ID: trash.NewID(), Command: fmt.Sprint(content, " ", age)}, call.Destruction{Loss: loss}, Limits{})
+	check(t, err)
+	s, err := openStore()
+	check(t, err)
+	m, err := s.read(id)
+	check(t, err)
+	m.Time = m.Time.Add(-age)
+	check(t, s.write(m))
+	return s, m
+}
+
+func (s store) holds(m *manifest) bool { return s.has(m.Files[0].Hash, m.Files[0].Size) }
+
+const day = 24 * time.Hour
+
+func TestPruneTakesOnlyWhatIsOursAndPastTheLimits(t *testing.T) {
+	home := testenv.Home(t)
+	dir := filepath.Join(home, "work")
+	s, old := saveAged(t, dir, "old", 8*day)
+	saveAged(t, dir, "shared", 9*day)
+	_, shared := saveAged(t, dir, "shared", day)
+	saveAged(t, dir, "too large by now", 2*time.Hour)
+	saveAged(t, dir, "too large but new", 0)
+	saveAged(t, dir, "fits", 2*day)
+	saveAged(t, dir, "no", 3*day)
+	for name, age := range map[string]time.Duration{"stale": 8 * day, "fresh": 0} {
+		testenv.Write(t, dir, map[string]string{name + "/x": ""})
+		batch := trash.NewBatch(dir, name)
+		batch.Time = batch.Time.Add(-age)
+		check(t, batch.Put(filepath.Join(dir, name), 0))
+	}
+	foreign := map[string]string{"files/theirs": "", "info/theirs.trashinfo": "[Trash Info]\nPath=/theirs\nDeletionDate=2001-01-01T00:00:00\n"}
+	testenv.Write(t, filepath.Join(home, ".local/share/Trash"), foreign)
+
+	pruned, err := Prune(dir, Limits{MaxBytes: 11})
+	check(t, err)
+	var left []string
+	for _, e := range Open(dir).Entries {
+		left = append(left, e.Command)
+	}
+	if want := []string{"fresh", "too large but new 0s", "shared 24h0m0s", "fits 48h0m0s"}; pruned != 5 || !slices.Equal(left, want) {
+		t.Errorf("pruned %d and left %q, want 5 and %q", pruned, left, want)
+	}
+	if s.holds(old) || !s.holds(shared) {
+		t.Errorf("kept the old content: %v; kept the shared content: %v", s.holds(old), s.holds(shared))
+	}
+	for name := range foreign {
+		_, err := os.Stat(filepath.Join(home, ".local/share/Trash", name))
+		check(t, err)
+	}
+}
+
+func TestPruneSparesASaveUnderWayAndANewerFormat(t *testing.T) {
+	dir := filepath.Join(testenv.Home(t), "work")
+	s, old := saveAged(t, dir, "old", 8*day)
+	release, err := s.hold()
+	check(t, err)
+	if _, err := Prune(dir, Limits{}); err == nil || !s.holds(old) {
+		t.Errorf("during a save: %v", err)
+	}
+	release()
+	check(t, os.WriteFile(s.manifestPath("0000000000"), []byte(`{"v":2}`), 0o600))
+	if _, err := Prune(dir, Limits{}); err != nil || !s.holds(old) {
+		t.Errorf("beside a newer checkpoint: %v", err)
+	}
+}
+
+func TestSavePrunesAtMostHourly(t *testing.T) {
+	dir := filepath.Join(testenv.Home(t), "work")
+	s, old := saveAged(t, dir, "old", 8*day)
+	if saveAged(t, dir, "second", 0); !s.holds(old) {
+		t.Error("pruned twice within the hour")
+	}
+	check(t, os.Chtimes(filepath.Join(s.dir, "pruned"), time.Time{}, time.Now().Add(-2*time.Hour)))
+	if saveAged(t, dir, "third", 0); s.holds(old) {
+		t.Error("did not prune when due")
+	}
+}
+
+func TestBothWaysOfReadingRefsAgree(t *testing.T) {
+	dir := testenv.Repo(t, filepath.Join(testenv.Home(t), "work"), map[string]string{"a": "a"})
+	testenv.Git(t, dir, "branch", "packed/one")
+	testenv.Git(t, dir, "pack-refs", "--all")
+	testenv.Commit(t, dir, nil)
+	for _, content := range []string{"1", "2"} {
+		testenv.Write(t, dir, map[string]string{"a": content})
+		testenv.Git(t, dir, "stash", "-m", content)
+	}
+	tips, stashes, err := refsFromFiles(t.Context(), git.At(dir))
+	check(t, err)
+	wantTips, wantStashes, err := refsFromGit(t.Context(), git.At(dir))
+	check(t, err)
+	if diff := cmp.Diff(wantTips, tips) + cmp.Diff(wantStashes, stashes); diff != "" || len(tips) != 2 || len(stashes) != 2 {
+		t.Errorf("%v %v\n%s", tips, stashes, diff)
+	}
+}
