@@ -1,9 +1,13 @@
 // Package effect works out what a call would do: which programs it runs, and
 // what they read, write, delete and send.
+//
+// Effects are listed eagerly and cheaply. Whatever needs git is a field that is
+// worked out when a rule first asks for it.
 package effect
 
 import (
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/shell"
 	"example.com/steer/internal/workspace"
 )
 
@@ -16,6 +20,9 @@ type Analysis struct {
 
 	// Unparsed says why some shell text could only be judged word by word.
 	Unparsed string
+
+	runner *shell.Runner
+	moves  []move
 }
 
 // Segment is one program run. Wrappers such as env, sudo and bash -c are peeled
@@ -40,6 +47,11 @@ type Segment struct {
 	Dir           string // its working folder; empty if unknown
 
 	Effects []*Effect
+
+	analysis *Analysis
+	words    []shell.Word // the program, then Args
+	applet   *shell.Word  // the busybox before it
+	parsed   arguments
 }
 
 // Effect is one thing that a call would do.
@@ -53,18 +65,36 @@ type Effect struct {
 	Recursive, Wildcard bool
 
 	Segment *Segment // nil for a file tool
-}
 
-// Edit changes one segment of a command.
-type Edit struct {
-	Segment *Segment
-	Head    []string // replaces the program, if not empty
-	Drop    []string // arguments to remove
-	Add     []string // arguments to put after the last one, before any "--"
+	analysis   *Analysis
+	target     target
+	alsoHow    []string
+	subject    string // what is acted on, if it is no file: a variable, a branch
+	secret     bool   // known without looking at a file
+	fresh      bool   // the same call made the file
+	redirected bool
+	lines      lineRange
+	moves      int // how many of the analysis's moves came before it
+	change     *textChange
+	git        *gitFacts
+
+	// Facts, once asked for.
+	resolved string
+	loss     *lossFact
+	found    []string // what a search for secrets or flaws found
 }
 
 // Analyse works out what c would do, without running anything. The error is a
 // *call.LimitError.
 func Analyse(c *call.Call, ws *workspace.Workspace) (*Analysis, error) {
-	return analyse(c, ws)
+	ws.BeginCall()
+	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws}, via: viaShell}
+	a.runner = shell.NewRunner(a)
+	if c.Tool != call.Shell {
+		a.tool()
+		return a.Analysis, nil
+	}
+	err := a.runner.Run(c.Command, a.startDir())
+	a.Unparsed = a.runner.Unparsed()
+	return a.Analysis, err
 }

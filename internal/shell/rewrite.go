@@ -50,6 +50,13 @@ func (w *Rewriter) Remove(old Word) {
 	}
 }
 
+// RemoveBefore takes out a word that stands right before next, with the blanks between.
+func (w *Rewriter) RemoveBefore(old, next Word) {
+	if w.check(old.Verbatim() && next.follows(old.origin), errComputed) {
+		w.lift(old.origin.source, splice{old.origin.start, next.origin.start, ""})
+	}
+}
+
 // InsertAfter adds words after the last of anchors that is written in the text.
 func (w *Rewriter) InsertAfter(anchors []Word, words ...string) {
 	for _, anchor := range slices.Backward(anchors) {

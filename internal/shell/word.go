@@ -68,10 +68,8 @@ func (w Word) Slice(from int) Word {
 	if w.origin != nil {
 		rest.origin = &origin{source: w.origin.source, start: w.origin.start, end: w.origin.end}
 		for _, p := range w.origin.pieces {
-			if cut := from - p.at; cut > 0 {
-				p.at, p.size, p.start = from, p.size-cut, p.start+cut
-			}
-			if p.at -= from; p.size > 0 {
+			if p, overlaps := p.clip(from, len(w.Text)); overlaps {
+				p.at -= from
 				rest.origin.pieces = append(rest.origin.pieces, p)
 			}
 		}
@@ -122,4 +120,35 @@ func Texts(words []Word) []Text {
 		texts[i] = word.Text
 	}
 	return texts
+}
+
+// SamePlace reports whether two words were made from the same written word.
+func (w Word) SamePlace(other Word) bool {
+	return w.origin != nil && other.origin != nil && w.origin.source == other.origin.source && w.origin.start == other.origin.start
+}
+
+// ReplaceAll returns the word with another in place of each placeholder, as xargs -I does.
+func (w Word) ReplaceAll(placeholder string, with Word) Word {
+	changed := Word{Text: Text(strings.ReplaceAll(w.String(), placeholder, with.String())), Matched: with.Matched}
+	if w.origin == nil || w.Text == Text(placeholder) {
+		return changed
+	}
+	changed.origin = &origin{source: w.origin.source, start: w.origin.start, end: w.origin.end}
+	from, shift := 0, 0
+	for _, kept := range strings.SplitN(w.String(), placeholder, MaxNesting) {
+		for _, p := range w.origin.pieces {
+			if p, overlaps := p.clip(from, from+len(kept)); overlaps && !strings.Contains(kept, placeholder) {
+				p.at += shift
+				changed.origin.pieces = append(changed.origin.pieces, p)
+			}
+		}
+		from, shift = from+len(kept)+len(placeholder), shift+len(with.Text)-len(placeholder)
+	}
+	return changed
+}
+
+// clip returns the part of a piece within a range of its word's text.
+func (p piece) clip(from, to int) (part piece, overlaps bool) {
+	from, to = max(from, p.at), min(to, p.at+p.size)
+	return piece{from, to - from, p.start + from - p.at, p.end - (p.at + p.size - to), p.quoting}, from < to
 }

@@ -99,7 +99,8 @@ func (c *Checkout) Config() (git.Config, error) {
 	return c.repo.Config(ctx)
 }
 
-func (c *Checkout) worktrees() []string {
+// Worktrees returns the resolved roots of the linked worktrees.
+func (c *Checkout) Worktrees() []string {
 	if c.linked == nil {
 		c.linked = new([]string)
 		if c.repo != nil {
@@ -109,19 +110,6 @@ func (c *Checkout) worktrees() []string {
 		}
 	}
 	return *c.linked
-}
-
-// Worktree returns the root of the linked worktree that a path or its last names identify, or "".
-func (c *Checkout) Worktree(path, given string) string {
-	if c.repo == nil {
-		return path
-	}
-	for _, root := range c.worktrees() {
-		if root == path || strings.HasSuffix(root, "/"+given) {
-			return root
-		}
-	}
-	return ""
 }
 
 // Branch returns the current branch, or "" if HEAD is detached.
@@ -215,7 +203,9 @@ func (c *Checkout) Tree(revision string) (map[string]bool, error) {
 	out, err := c.ifExists("ls-tree", "-r", "-z", "--name-only", "--end-of-options", revision)
 	files := map[string]bool{}
 	for name := range strings.SplitSeq(out, "\x00") {
-		files[filepath.Join(c.Root, name)] = name != ""
+		if name != "" {
+			files[filepath.Join(c.Root, name)] = true
+		}
 	}
 	return files, err
 }

@@ -178,3 +178,18 @@ func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }
+
+// Beginning returns the first bytes of a regular file, or "".
+func (w *Workspace) Beginning(path string) string {
+	if w.imaginary || !w.IsRegular(path) {
+		return ""
+	}
+	file, err := state.OpenFile(path, os.O_RDONLY, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var start [256]byte
+	n, _ := file.Read(start[:])
+	return string(start[:n])
+}

@@ -180,7 +180,7 @@ func (w *Workspace) Unsaved(path string) ([]call.LostFile, error) {
 	if errors.Is(err, exec.ErrNotFound) { // without git, nothing is known to be saved
 		return w.unsavedOutsideGit(path)
 	}
-	for _, root := range checkout.worktrees() {
+	for _, root := range checkout.Worktrees() {
 		if linked := w.Checkout(root); root != path && Within(root, path) && linked != nil && linked != checkout {
 			more, linkedErr := linked.unsaved(root)
 			lost, err = append(lost, more...), errors.Join(err, linkedErr)
@@ -222,4 +222,10 @@ func (w *Workspace) unsavedOutsideGit(root string) ([]call.LostFile, error) {
 		err = nil // the answer is yes, however much more there is
 	}
 	return lost, err
+}
+
+// Ignores reports whether git would ignore a file.
+func (c *Checkout) Ignores(file string) bool {
+	out, _ := c.git("check-ignore", "--", file)
+	return out != ""
 }

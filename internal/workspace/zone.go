@@ -83,7 +83,7 @@ func (w *Workspace) resolvedHome() string {
 // inLinkedWorktree returns the main checkout's linked worktree that holds path, or "".
 func (w *Workspace) inLinkedWorktree(path string) string {
 	if w.Repo != nil && !w.Repo.Linked() {
-		for _, root := range w.Checkout(w.Root).worktrees() {
+		for _, root := range w.Checkout(w.Root).Worktrees() {
 			if Within(path, root) {
 				return root
 			}

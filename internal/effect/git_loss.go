@@ -1,0 +1,131 @@
+package effect
+
+import (
+	"errors"
+	"slices"
+
+	"example.com/steer/internal/call"
+	"example.com/steer/internal/workspace"
+)
+
+// lossFinder works out a loss, which may take git.
+type lossFinder func() (call.Loss, error)
+
+// overwrite is how a command replaces files with the versions in a revision or the index.
+type overwrite struct {
+	paths  pathspec
+	source string // a revision; empty for the index
+	index  bool   // staged versions go too
+	keeps  bool   // files that the source lacks are left alone
+}
+
+// loses adds a discard. Its loss is only worked out if a rule or a checkpoint asks.
+func (g *gitRun) loses(parts ...lossFinder) *Effect {
+	e := g.effect(howDiscard, "git "+g.Subcommand[len(g.Subcommand)-1]+" would discard work")
+	unknown := g.dir == "" && !g.remote
+	if g.checkout == nil && !unknown {
+		return e
+	}
+	e.git.findLoss = func() (call.Loss, error) {
+		if unknown {
+			return call.Loss{Refs: []call.LostRef{{Name: "its folder", Why: "can't be worked out"}}}, nil
+		}
+		return sum(parts)
+	}
+	return e
+}
+
+func sum(parts []lossFinder) (loss call.Loss, failure error) {
+	for _, part := range parts {
+		more, err := part()
+		loss.Files, loss.Refs, failure = append(loss.Files, more.Files...), append(loss.Refs, more.Refs...), errors.Join(failure, err)
+	}
+	return loss, failure
+}
+
+// putAway returns a test for the changes that the call has stashed or committed
+// by now. A commit can fail, so it counts only for a command that depends on it.
+func (g *gitRun) putAway(commitsStay bool) func(workspace.Change) bool {
+	state, depends := *g.state, g.runner.Branches() > 0
+	return func(change workspace.Change) bool {
+		if state.stashed != nil && (!change.Untracked() || state.stashed.untracked && change.Index == '?') {
+			return true
+		}
+		return state.commits && depends && commitsStay && (state.wasStaged(change) || change.Staged() && !change.Modified())
+	}
+}
+
+func (s *repoState) wasStaged(change workspace.Change) bool {
+	return slices.ContainsFunc(s.staged, func(spec pathspec) bool { return spec.stages(change) })
+}
+
+func (g *gitRun) overwritten(o overwrite) lossFinder {
+	checkout, state, ws := g.checkout, *g.state, g.Workspace
+	atHead := has("HEAD @", o.source) || o.source == ""
+	safe := g.putAway(atHead)
+	return func() (loss call.Loss, err error) {
+		var changes []workspace.Change
+		if atHead && len(state.staged) == 0 {
+			changes, err = checkout.TrackedChanges()
+		} else {
+			changes, err = checkout.Changes(checkout.Root)
+		}
+		var tree map[string]bool
+		if !atHead && isRevision(o.source) && len(changes) > 0 && err == nil {
+			if tree, err = checkout.Tree(o.source); len(tree) == 0 && o.keeps {
+				return loss, err
+			}
+		}
+		for _, change := range changes {
+			staged := change.Staged() || state.wasStaged(change)
+			inSource := tree[change.Path] || tree == nil && change.Index != 'A' && (!change.Untracked() || !atHead)
+			var lost bool
+			switch {
+			case !o.paths.matches(change.Path) || safe(change) || o.keeps && !inSource:
+			case change.Conflicted():
+				lost = o.index
+			case change.Untracked() && !staged:
+				lost = inSource
+			case change.Index == 'D': // no longer tracked, but perhaps still there
+				lost = o.source != "" && inSource && ws.Exists(change.Path)
+			default:
+				lost = o.index && staged || change.Modified() && !state.wasStaged(change)
+			}
+			if lost && !slices.ContainsFunc(loss.Files[max(len(loss.Files)-1, 0):], func(f call.LostFile) bool { return f.Path == change.Path }) {
+				loss.Files = append(loss.Files, change.Lost())
+			}
+		}
+		return loss, err
+	}
+}
+
+// orphaned returns the loss when refs are deleted, or moved to the kept revisions.
+func (g *gitRun) orphaned(refs []string, kept ...string) lossFinder {
+	checkout, state := g.checkout, *g.state
+	kept = slices.DeleteFunc(slices.Concat(kept, state.merged), func(revision string) bool { return !isRevision(revision) })
+	if slices.ContainsFunc(state.created, func(ref string) bool { return !slices.Contains(refs, ref) }) {
+		kept = append(kept, "HEAD") // a backup branch or tag was made first
+	}
+	return func() (loss call.Loss, failure error) {
+		for _, ref := range refs {
+			lost, err := checkout.Orphaned(ref, refs, kept)
+			loss.Refs, failure = append(loss.Refs, lost...), errors.Join(failure, err)
+		}
+		return loss, failure
+	}
+}
+
+// ifRevision drops a loss if the revision doesn't exist, unless a fetch may bring it.
+func (g *gitRun) ifRevision(revision string, parts ...lossFinder) lossFinder {
+	checkout := g.checkout
+	certain := has("HEAD @", revision) || !isRevision(revision) || len(g.state.created) > 0 ||
+		slices.ContainsFunc(g.Segments, func(s *Segment) bool { return s.Head == "git" && s.parsed.is("fetch, pull, remote, commit") })
+	return func() (call.Loss, error) {
+		if !certain {
+			if commit, err := checkout.Commit(revision); commit == "" {
+				return call.Loss{}, err
+			}
+		}
+		return sum(parts)
+	}
+}

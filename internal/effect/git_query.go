@@ -1,0 +1,81 @@
+package effect
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/shell"
+)
+
+// query covers the commands that only look, and works out what they print where that matters.
+func (g *gitRun) query(command string) bool {
+	args, r := g.args, g.runner
+	branch := func() {
+		if name, _ := g.branch(); name != "" {
+			r.Print(shell.Literal(name + "\n"))
+		} else {
+			g.printUnknown()
+		}
+	}
+	switch line := strings.Join(g.Args, " "); {
+	case line == "rev-parse --show-toplevel" && g.checkout != nil:
+		r.Print(shell.Literal(g.checkout.Root + "\n"))
+	case hasPhrase("branch --show-current, rev-parse --abbrev-ref HEAD, symbolic-ref --short HEAD", line):
+		branch()
+	case command == "branch" && args.has("--merged") && g.onlyLooks(command):
+		r.Print(g.list(listing{merged: true}))
+	case command == "ls-files" && len(args.operands) > 0 && !r.ToTerminal():
+		r.Print(g.list(listing{targets: g.filesMatching(args.operands)}))
+	case command == "grep":
+		g.gitGrep()
+	case has("show diff log blame annotate cat-file", command):
+		g.showFiles(command)
+	case has(gitQueries, command):
+		g.printUnknown()
+	default:
+		return false
+	}
+	return true
+}
+
+// filesMatching stands for the files that pathspecs name.
+func (g *gitRun) filesMatching(specs []shell.Word) []target {
+	var targets []target
+	for _, spec := range specs {
+		start, words := spec, []string{"-type", "f", "-regex", "."}
+		if strings.ContainsAny(spec.String(), "*?[") {
+			start, words = shell.Plain("."), append(words, "-path", "./"+spec.String())
+		}
+		targets = append(targets, g.filtered([]shell.Word{start}, words, -1)...)
+	}
+	return targets
+}
+
+func (g *gitRun) gitGrep() {
+	args := *g.args
+	args.options = append(slices.Clip(args.options), option{name: "-r"})
+	g.grep("grep", &args)
+}
+
+// showFiles adds the reads of the secret files that a command names, unless it prints no content.
+func (g *gitRun) showFiles(command string) {
+	args := g.args
+	var shown []shell.Word
+	if !args.has("--stat --name-only --name-status --numstat --shortstat --quiet --check -s -e -t") && (command != "log" || args.has("-p -u --patch")) {
+		for _, operand := range args.operands {
+			file := operand.Slice(strings.IndexByte(operand.String(), ':') + 1)
+			if isSecretPattern(file.String()) {
+				shown = append(shown, file)
+			}
+		}
+	}
+	var text shell.Text
+	if len(shown) > 0 {
+		text = g.read(shown, howFile)
+	}
+	if output, given := args.value("--output"); given {
+		g.save(output, g.runner.Derive("", text))
+	} else if text != "" || !g.runner.ToTerminal() {
+		g.runner.Print(g.runner.Derive("", text))
+	}
+}

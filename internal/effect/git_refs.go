@@ -1,0 +1,117 @@
+package effect
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/steer/internal/call"
+)
+
+func (g *gitRun) stash() {
+	args, state, checkout := g.args, g.state, g.checkout
+	own, applied := state.stashed, state.restored
+	switch verb := strings.TrimPrefix(g.Subcommand[len(g.Subcommand)-1], "stash "); verb {
+	case "stash", "push", "save":
+		if (len(args.operands) == 0 || verb == "save") && !args.has("-p --patch -S --staged -k --keep-index") {
+			state.stashed = &stashed{untracked: args.has("-u --include-untracked -a --all")}
+		}
+	case "pop", "apply":
+		state.stashed, state.restored = nil, verb == "apply"
+	case "drop", "clear":
+		state.stashed, state.restored = nil, false
+		name := strings.TrimSuffix(strings.TrimPrefix(cmp.Or(args.operand(0), "0"), "stash@{"), "}")
+		index, err := strconv.Atoi(name)
+		all := verb == "clear" || err != nil
+		ownWork := g.overwritten(overwrite{paths: pathspec{everything: true}, source: "HEAD", index: true})
+		g.loses(func() (loss call.Loss, err error) {
+			if own != nil && (all || index == 0) {
+				if loss, err = ownWork(); !all && !loss.Empty() || err != nil {
+					return loss, err
+				}
+			}
+			stashes, err := checkout.Stashes()
+			for i, stash := range stashes {
+				if all || i == index && !applied {
+					loss.Refs = append(loss.Refs, stash)
+				}
+			}
+			return loss, err
+		})
+	}
+}
+
+func (g *gitRun) changeBranch() {
+	args, operands := g.args, g.args.operands
+	force := args.has("-f --force")
+	switch {
+	case len(operands) == 0 || args.has("-r --remotes"):
+	case args.has("-D") || force && args.has("-d --delete"):
+		g.deleteBranches()
+	case args.has("-M -C") || force && args.has("-m --move -c --copy"):
+		kept := "HEAD"
+		if len(operands) > 1 {
+			kept = args.operand(0)
+		}
+		g.loses(g.orphaned([]string{"refs/heads/" + operands[len(operands)-1].String()}, kept))
+		if len(operands) == 1 && args.has("-M -m --move") {
+			g.state.branch = new(args.operand(0))
+		}
+	case force:
+		g.loses(g.orphaned([]string{"refs/heads/" + args.operand(0)}, cmp.Or(args.operand(1), "HEAD")))
+	case len(args.options) == 0 && len(operands) == 1:
+		g.state.created = append(g.state.created, "refs/heads/"+args.operand(0))
+	}
+}
+
+// deleteBranches takes a name that can't be known for every branch, unless it comes from `git branch --merged`.
+func (g *gitRun) deleteBranches() {
+	current, _ := g.branch()
+	var refs []string
+	for _, operand := range g.args.operands {
+		if id := g.runner.Listing(operand.Text); id > 0 && g.listings[id-1].merged {
+			continue
+		}
+		if !isUnknown(operand) {
+			refs = append(refs, "refs/heads/"+operand.String())
+			continue
+		}
+		all, _ := g.refNames()
+		for _, ref := range all {
+			if strings.HasPrefix(ref, "refs/heads/"+operand.Text.Prefix()) {
+				refs = append(refs, ref)
+			}
+		}
+	}
+	g.loses(g.orphaned(slices.DeleteFunc(refs, func(ref string) bool { return ref == "refs/heads/"+current })))
+}
+
+func (g *gitRun) worktree() {
+	args, ws := g.args, g.Workspace
+	if len(args.operands) == 0 {
+		return
+	}
+	t := g.targetAt(args.operands[0].Text, g.dir)
+	if args.is("worktree add") {
+		g.disk.makeDir(t.path)
+		g.repoState(t.path)
+	}
+	if !args.is("worktree remove") || !args.has("-f --force") || g.checkout == nil {
+		return
+	}
+	roots := g.checkout.Worktrees()
+	if t.path != "" {
+		roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool {
+			return root != ws.Resolve(t.path) && !strings.HasSuffix(root, "/"+args.operand(0))
+		})
+	}
+	g.loses(func() (loss call.Loss, failure error) {
+		for _, root := range roots {
+			files, err := ws.Unsaved(root)
+			loss.Files, failure = append(loss.Files, files...), errors.Join(failure, err)
+		}
+		return loss, failure
+	}).git.removes = roots
+}

@@ -1,0 +1,87 @@
+package effect
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/shell"
+	"example.com/steer/internal/workspace"
+)
+
+// stage covers `git add`. Naming ordinary files starts no process.
+func (g *gitRun) stage() {
+	args, ws := g.args, g.Workspace
+	if len(args.operands) == 0 && !args.has("-A --all -u --update --pathspec-from-file") {
+		return
+	}
+	spec := g.pathspec(args.operands)
+	spec.untracked, spec.ignored = !args.has("-u --update"), args.has("-f --force")
+	g.state.staged = append(g.state.staged, spec)
+
+	var named []target
+	sweeps := spec.everything
+	for _, operand := range args.operands {
+		if strings.HasPrefix(operand.String(), ":") {
+			sweeps = true
+			continue
+		}
+		for _, t := range g.targets(operand, g.dir) {
+			t.unmatched = t.unmatched || strings.Contains(t.base(), "*")
+			sweeps = sweeps || t.unmatched || t.filter != nil || g.isDir(t)
+			if !g.isDir(t) {
+				named = append(named, t)
+			}
+		}
+	}
+	written := g.writtenFiles(spec)
+	checkout := g.checkout
+	g.effect(howStage, "stages files").git.findSecrets = func() ([]string, error) {
+		var files []string
+		for _, t := range named {
+			if t.hasSecretName(ws) {
+				files = append(files, t.name.Fill("…"))
+			}
+		}
+		var err error
+		if sweeps && checkout != nil && len(files) == 0 {
+			var changes []workspace.Change
+			changes, err = checkout.Changes(checkout.Root)
+			for _, change := range changes {
+				if spec.stages(change) && ws.IsSecret(change.Path) {
+					files = append(files, change.Path)
+				}
+			}
+			for _, file := range slices.Sorted(maps.Keys(written)) {
+				if !ws.Exists(file) && ws.IsSecret(file) && (spec.ignored || !checkout.Ignores(file)) {
+					files = append(files, file)
+				}
+			}
+		}
+		for i, file := range files {
+			files[i] = ws.Display(file) + " is a secret file"
+		}
+		return files, err
+	}
+}
+
+// writtenFiles returns what the call has written so far to the files of a pathspec.
+func (g *gitRun) writtenFiles(spec pathspec) map[string]string {
+	written := map[string]string{}
+	if g.checkout == nil || !g.runner.Spend(len(g.disk.files)) {
+		return written
+	}
+	for file, content := range g.disk.files {
+		if file = g.Workspace.ResolveParent(file); !content.deleted && workspace.Within(file, g.checkout.Root) && spec.matches(file) {
+			written[file] = shell.Text(content.content.String()).Fill("")
+		}
+	}
+	return written
+}
+
+func (g *gitRun) commit() {
+	if g.args.has("-a --all") || len(g.args.operands) > 0 {
+		g.state.staged = append(g.state.staged, g.pathspec(g.args.operands))
+	}
+	g.state.commits = true
+}

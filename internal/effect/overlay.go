@@ -1,0 +1,102 @@
+package effect
+
+import (
+	"path"
+	"strings"
+
+	"example.com/steer/internal/workspace"
+)
+
+// overlay is what the call has done to the disk so far.
+type overlay struct {
+	files map[string]*writtenFile
+	dirs  map[string]bool
+	links map[string]string
+}
+
+// writtenFile is a file that the call has written or deleted.
+type writtenFile struct {
+	content  strings.Builder
+	complete bool // content is all that it holds
+	deleted  bool
+}
+
+// move is a rename that the call makes. Unsaved work keeps counting under its new name.
+type move struct{ from, to string }
+
+func (o *overlay) write(t target, how string) {
+	key := t.key()
+	if key == "" {
+		return
+	}
+	if o.files == nil {
+		o.files = map[string]*writtenFile{}
+	}
+	if file := o.files[key]; file == nil || how != howAppend && how != howCreate {
+		o.files[key] = &writtenFile{}
+	} else {
+		file.deleted = false
+	}
+}
+
+func (o *overlay) remove(t target) {
+	if o.write(t, howReplace); t.key() != "" {
+		o.files[t.key()].deleted = true
+		delete(o.dirs, t.key())
+		delete(o.links, t.key())
+	}
+}
+
+func (o *overlay) makeDir(dir string) {
+	if o.dirs == nil {
+		o.dirs = map[string]bool{}
+	}
+	for ; path.IsAbs(dir) && !o.dirs[dir]; dir = path.Dir(dir) {
+		o.dirs[dir] = true
+	}
+}
+
+func (o *overlay) link(name, to string) {
+	if o.links == nil {
+		o.links = map[string]string{}
+	}
+	o.links[name] = to
+}
+
+// throughLinks follows a link that the call made; a final one only with last set.
+func (o *overlay) throughLinks(file string, last bool) string {
+	for dir := file; len(o.links) > 0 && len(dir) > 1; dir = path.Dir(dir) {
+		if to, linked := o.links[dir]; linked && (last || dir != file) {
+			return to + file[len(dir):]
+		}
+	}
+	return file
+}
+
+// isDir reports whether a path is a folder by now.
+func (a *analyser) isDir(t target) bool {
+	return t.path != "" && (a.disk.dirs[t.key()] || !t.remote && a.Workspace.IsDir(t.path))
+}
+
+// isPresent reports whether there is something at a path by now.
+func (a *analyser) isPresent(t target) bool {
+	if file := a.disk.files[t.key()]; file != nil && !a.disk.dirs[t.key()] {
+		return !file.deleted
+	}
+	return a.isDir(t) || t.onDisk() && a.Workspace.Exists(t.path)
+}
+
+// MayBeDir implements shell.System.
+func (a *analyser) MayBeDir(dir string) bool {
+	return a.opaque || a.remote || a.disk.dirs[dir] || workspace.IsTempFolder(dir) || a.Workspace.IsDir(dir)
+}
+
+// location returns where a file is after some moves.
+func location(file string, moves []move) string {
+	for _, m := range moves {
+		if workspace.Within(file, m.from) {
+			file = m.to + file[len(m.from):]
+		}
+	}
+	return file
+}

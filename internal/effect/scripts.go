@@ -1,0 +1,151 @@
+package effect
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/steer/internal/glob"
+	"example.com/steer/internal/shell"
+	"example.com/steer/internal/state"
+	"example.com/steer/internal/workspace"
+)
+
+// Installed software, which is no more the agent's doing than a committed script.
+const installedPrograms = "/{usr,bin,sbin,opt,nix,snap,etc,Applications,System,Library,home/linuxbrew}/*"
+
+// launch is how a script file is started.
+type launch uint8
+
+const (
+	byShell launch = iota
+	bySource
+	byShebang
+)
+
+// activeScript is a script file that is being followed.
+type activeScript struct {
+	path     string
+	branches int
+}
+
+// shellWithText follows sh -c TEXT, in which the shell is only a wrapper.
+func (a *analyser) shellWithText(cmd *shell.Command, head string) bool {
+	args := a.parse("sh", slices.DeleteFunc(slices.Clone(cmd.Words[1:]), func(w shell.Word) bool { return has("+e +x +u", w.String()) }))
+	if !args.has("-c") || args.has("-n") || len(args.operands) == 0 {
+		return false
+	}
+	next := withWords(cmd, cmd.Words)
+	next.Wrappers = append(slices.Clip(cmd.Wrappers), head)
+	a.runner.RunScript(next, shell.Script{Text: args.operands[0], Args: args.operands[1:]})
+	return true
+}
+
+// shellProgram follows a shell that takes its commands from a file or its input.
+func (in *invocation) shellProgram() {
+	operands := in.args.operands
+	switch {
+	case in.args.has("-n -c --version"):
+	case len(operands) > 0 && operands[0].Text != "-" && !in.args.has("-s"):
+		in.runScriptFile(operands[0], operands, byShell)
+	case in.runner.Stdin().Kind == shell.FromTerminal:
+		in.mark(traitWaitsForInput, true)
+	default:
+		in.runText(in.runner.Stdin().Word, append([]shell.Word{in.words[0]}, operands...), byShell)
+	}
+}
+
+// runText follows shell text, unless it is just the content of a file that git has.
+func (in *invocation) runText(text shell.Word, args []shell.Word, how launch) {
+	if t, isFile := in.whole[text.Text]; isFile {
+		in.runFromDisk(t, args, how)
+		return
+	}
+	in.mark(traitRunsDownload, text.Text.Fill("") == "" && in.carries(text.Text, fromNetwork, fromDecoder))
+	next := withWords(in.cmd, in.cmd.Words)
+	next.Wrappers = append(slices.Clip(next.Wrappers), in.Head)
+	in.runner.WithStdin(shell.Input{Kind: shell.FromFile}, func() {
+		in.runner.RunScript(next, shell.Script{Text: text, Args: args, Sourced: how == bySource})
+	})
+}
+
+// runScriptFile follows a script, and reports whether the file was one to follow.
+func (in *invocation) runScriptFile(file shell.Word, args []shell.Word, how launch) bool {
+	if content, isStream := in.runner.ReadStream(file.Text); isStream {
+		in.runText(content, args, how)
+		return true
+	}
+	followed := false
+	for _, t := range in.targetsOf(file) {
+		if written := in.disk.files[t.key()]; written != nil && !written.deleted {
+			text := shell.Text(written.content.String())
+			if from, isCopy := in.whole[text]; isCopy {
+				t = from
+			} else if followed = in.follow(t, text, args, how); written.complete {
+				continue
+			}
+		}
+		followed = in.runFromDisk(t, args, how) || followed
+	}
+	in.opaque = true
+	return followed
+}
+
+// runFromDisk follows a script that git doesn't have as it is. Committed scripts are the team's own.
+func (in *invocation) runFromDisk(t target, args []shell.Word, how launch) bool {
+	ws := in.Workspace
+	if !t.onDisk() || !ws.Exists(t.path) {
+		return false
+	}
+	file := ws.Resolve(t.path)
+	outside := ws.Zone(file) == workspace.Outside
+	userSetUp := how == bySource && strings.HasPrefix(t.path, ws.Home+"/.")
+	if outside && (glob.Match(installedPrograms, file) || userSetUp) || ws.InDependencies(file) || ws.IsSecret(file) {
+		return false
+	}
+	if how == byShebang && !isShellScript(ws.Beginning(file)) {
+		return false
+	}
+	data, err := ws.ReadFile(file, shell.MaxCommand)
+	if checkout := ws.Checkout(path.Dir(file)); checkout != nil && !errors.Is(err, state.ErrNotRegular) {
+		if committed, _ := checkout.HasAsIs(file); committed { // if git can't say, judging is the safe side
+			return false
+		}
+	}
+	switch {
+	case errors.Is(err, state.ErrTooLarge):
+		in.runner.Refuse("the script " + ws.Display(file) + " is over 1 MiB")
+	case errors.Is(err, state.ErrNotRegular) && !ws.IsDir(file):
+		in.runner.Refuse("the script " + ws.Display(file) + " is a pipe or a device, not a regular file")
+	}
+	return err == nil && in.follow(t, shell.Literal(string(data)), args, how)
+}
+
+// isShellScript reports whether a shell would run a file that starts with this text.
+func isShellScript(beginning string) bool {
+	line, _, _ := strings.Cut(beginning, "\n")
+	command, hasShebang := strings.CutPrefix(line, "#!")
+	if !hasShebang {
+		return beginning != "" && !strings.Contains(beginning, "\x00")
+	}
+	return slices.ContainsFunc(strings.Fields(command), func(word string) bool { return has("sh bash zsh dash ksh ash", path.Base(word)) })
+}
+
+// follow runs a script's text. One that calls itself behind a condition is followed once.
+func (in *invocation) follow(t target, text shell.Text, args []shell.Word, how launch) bool {
+	if how == byShebang && !isShellScript(string(text)) {
+		return false
+	}
+	branches := in.runner.Branches()
+	if slices.ContainsFunc(in.scripts, func(s activeScript) bool { return s.path == t.key() && s.branches < branches }) {
+		return true
+	}
+	in.mark(traitRunsDownload, text.Fill("") == "" && in.carries(text, fromNetwork, fromDecoder))
+	in.scripts = append(in.scripts, activeScript{t.key(), branches})
+	in.within(func(s *setting) { s.scripted = true }, func() {
+		in.runner.RunScript(in.cmd, shell.Script{Text: shell.Word{Text: text}, Args: args, Sourced: how == bySource})
+	})
+	in.scripts = in.scripts[:len(in.scripts)-1]
+	return true
+}
