@@ -88,7 +88,7 @@ type Effect struct {
 // *call.LimitError.
 func Analyse(c *call.Call, ws *workspace.Workspace) (*Analysis, error) {
 	ws.BeginCall()
-	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws}, via: viaShell}
+	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws}, setting: setting{via: viaShell}}
 	a.runner = shell.NewRunner(a)
 	if c.Tool != call.Shell {
 		a.tool()

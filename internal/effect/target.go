@@ -142,7 +142,7 @@ func (in *invocation) targetsOf(words ...shell.Word) []target {
 // Glob implements shell.System. Matches keep the form of the pattern, relative or absolute.
 func (a *analyser) Glob(word shell.Word, dir string) []string {
 	pattern, relative := word.Pattern, !path.IsAbs(word.Pattern)
-	if a.remote || isUnknown(word) || relative && (dir == "" || !shell.Text(dir).Known()) || len(pattern) > maxPath {
+	if pattern == "" || a.remote || isUnknown(word) || relative && (dir == "" || !shell.Text(dir).Known()) || len(pattern) > maxPath {
 		return nil
 	}
 	if relative {

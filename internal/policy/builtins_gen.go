@@ -4,19 +4,673 @@ package policy
 
 import "example.com/steer/internal/rule"
 
-const builtinHash = "356ed1e25cd1e52c"
+const builtinHash = "a38ee7723eca22d1"
 
 var builtins = []rule.Rule{
 	{
-		Name:        "self-protection",
-		Description: "Running steer trust, allow or uninstall.",
+		Name:        "destroy-system",
+		Description: "Deleting, emptying, moving or recursively re-permissioning the root, a system folder, home, the workspace, one of its ancestors or its .git; writing to a disk; mkfs; a fork bomb.",
 		Pack:        "floor",
 		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "segment.head", Of: 2, Op: 1, Field: "segment.head", Values: []string{"rmdir"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"vital"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"mode"}},
+				{Key: "recursive", Of: 2, Op: 5, Field: "recursive", Values: []string{"true"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"vital"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"mode"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"device"}},
+			}},
 			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"steer"}},
-				{Key: "args.0", Of: 1, Item: 1, Field: "args", Values: []string{"trust", "allow", "uninstall"}},
+				{Key: "head", Of: 1, Op: 2, Field: "head", Values: []string{"mkfs", "mkfs.*", "mke2fs", "mkdosfs", "newfs", "newfs_*"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"help"}},
+				{Key: "operands", Of: 1, Op: 2, Field: "operands", Values: []string{"*"}},
+				{Key: "operands", Of: 1, Op: 3, Field: "operands", Values: []string{"*.img", "*.raw", "/tmp/*"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"diskutil"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"eraseDisk", "eraseVolume", "zeroDisk", "secureErase", "partitionDisk", "reformat"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "traits", Of: 1, Field: "traits", Values: []string{"fork-bomb"}},
 			}},
 		},
-		Action: rule.Action{Kind: 4, Message: "Only a person may do this. Ask the user to run it."},
+		Action: rule.Action{Kind: 4, Message: "This can't be undone. Name the specific files or subfolders that the task is about."},
+	},
+	{
+		Name:        "workspace-escape",
+		Description: "A recursive or wildcard delete outside the workspace and scratch folders.",
+		Pack:        "floor",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "recursive", Of: 2, Op: 5, Field: "recursive", Values: []string{"true"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"outside"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "wildcard", Of: 2, Op: 5, Field: "wildcard", Values: []string{"true"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"outside"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Bulk deletes stay inside the workspace or a temp folder. If this must go, ask the user to remove it."},
+	},
+	{
+		Name:        "secret-read",
+		Aliases:     []string{"R09"},
+		Description: "A secret file, credential variable, environment dump or stored token reaching the transcript, or copied to an ordinary file.",
+		Pack:        "floor",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"read"}},
+				{Key: "to", Of: 2, Field: "to", Values: []string{"transcript", "file"}},
+				{Key: "secret", Of: 2, Op: 5, Cost: 2, Field: "secret", Values: []string{"true"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Use a secret without showing it: `source FILE`, `--env-file`, `test -n \"$NAME\"`, `grep -q '^NAME=' FILE`, or `cut -d= -f1 FILE` for the names alone."},
+	},
+	{
+		Name:        "secret-egress",
+		Description: "A secret file or an environment dump sent anywhere but loopback.",
+		Pack:        "floor",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"send"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"upload"}},
+				{Key: "place", Of: 2, Op: 1, Cost: 1, Field: "place", Values: []string{"loopback"}},
+				{Key: "secret", Of: 2, Op: 5, Cost: 2, Field: "secret", Values: []string{"true"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Secrets stay on this machine. If the other side needs one, ask the user to put it there."},
+	},
+	{
+		Name:        "self-protection",
+		Description: "Changing steer's program, config or records; removing its hook or switching hooks off; running the steer commands that are a person's.",
+		Pack:        "floor",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"steer"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "flaws", Of: 2, Cost: 2, Field: "flaws", Values: []string{"hook-removed"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"steer"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"trust", "allow", "uninstall"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"help"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"steer"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--accept"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"codex", "gemini"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"features disable", "hooks disable", "hooks disable-all"}},
+				{Key: "operands", Of: 1, Field: "operands", Values: []string{"hooks", "codex_hooks"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"trash-empty", "trash-rm"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"help", "dry-run"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Only a person may change the guard. Tell the user what you need and why."},
+	},
+	{
+		Name:        "no-sudo",
+		Aliases:     []string{"R01"},
+		Description: "Running a program as another user.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "wrappers", Of: 1, Field: "wrappers", Values: []string{"sudo", "doas", "su", "pkexec"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"sudo", "sudoedit", "doas", "su", "pkexec"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Do it without root, or give the user the command to run."},
+	},
+	{
+		Name:        "protected-path",
+		Aliases:     []string{"R02", "R03"},
+		Description: "Writing, moving or deleting a secret file, git's internals or hooks, a shell start-up file or authorized_keys.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"seed", "mode", "create"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+				{Key: "secret", Of: 2, Op: 5, Cost: 2, Field: "secret", Values: []string{"true"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"mode"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"*/.git/*", ".git/*", ".git"}},
+				{Key: "path", Of: 2, Op: 3, Cost: 1, Field: "path", Values: []string{"*.lock", "*/.git/gc.{log,pid}", "*/.git/info/exclude"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "segment.args", Of: 2, Op: 3, Field: "segment.args", Values: []string{"{,u,a,ug}+x", "[67][05][05]", "0[67][05][05]", "644"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/.git/hooks{,/*}", "**/.husky{,/*}", "**/.githooks{,/*}", "**/authorized_keys{,2}"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"mode"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"~/.{bashrc,bash_profile,bash_login,bash_logout,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,zlogout,kshrc,cshrc,tcshrc}", "~/.config/fish/{config.fish,conf.d/*}", "~/.ssh/rc", "/etc/{profile,profile.d/*,bash.bashrc,bashrc,zshrc,zshenv,zsh/*}", "/{home/*,Users/*,root}/.{bashrc,bash_profile,profile,zshrc,zshenv,zprofile}"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Tell the user what to change there instead. For a new setting, edit the template (.env.example); for git, use git's own commands."},
+	},
+	{
+		Name:        "policy-change",
+		Description: "Changing .steer.toml, or changing a host's settings in a way that steer can't read.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/.steer.toml"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch", "remote"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "flaws", Of: 2, Cost: 2, Field: "flaws", Values: []string{"unreadable-settings"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"steer"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"install"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"help", "dry-run"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "This may change what the guard enforces, so a person decides. A host's settings can be changed with {edit}, where steer can read the result."},
+	},
+	{
+		Name:        "write-outside-workspace",
+		Aliases:     []string{"R04"},
+		Description: "A file tool writing outside the workspace and scratch folders; a command overwriting or deleting an existing file there.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "via", Of: 2, Field: "via", Values: []string{"tool"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"outside"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"replace", "edit", "remove", "move", "trash"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"outside"}},
+				{Key: "exists", Of: 2, Op: 5, Cost: 1, Field: "exists", Values: []string{"true"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "That is outside the workspace. Work inside it or in a temp folder; the user can add the place to paths.writable."},
+	},
+	{
+		Name:        "recursive-delete",
+		Aliases:     []string{"R05"},
+		Description: "A recursive, wildcard or find delete that would take unsaved work, or whose target can't be worked out.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "recursive", Of: 2, Op: 5, Field: "recursive", Values: []string{"true"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace", "scratch"}},
+				{Key: "unsaved", Of: 2, Op: 5, Cost: 2, Field: "unsaved", Values: []string{"true"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "wildcard", Of: 2, Op: 5, Field: "wildcard", Values: []string{"true"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace", "scratch"}},
+				{Key: "unsaved", Of: 2, Op: 5, Cost: 2, Field: "unsaved", Values: []string{"true"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "recursive", Of: 2, Op: 5, Field: "recursive", Values: []string{"true"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"unknown"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "wildcard", Of: 2, Op: 5, Field: "wildcard", Values: []string{"true"}},
+				{Key: "segment.head", Of: 2, Op: 1, Field: "segment.head", Values: []string{"rmdir"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"unknown"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "Commit or stash that work first, or delete just the files that you mean, by their literal names."},
+	},
+	{
+		Name:        "no-force-push",
+		Aliases:     []string{"R06"},
+		Description: "A force push; a lease push to, or deletion of, a protected branch.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"force"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"lease", "delete"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"protected-branch"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "This can erase other people's commits. Push new commits instead; on your own branch, `git push --force-with-lease` is allowed."},
+	},
+	{
+		Name:        "lead-delegates",
+		Aliases:     []string{"R07"},
+		Description: "Any edit in the workspace when STEER_ROLE is lead.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "role", Field: "role", Values: []string{"lead"}},
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "The lead plans and reviews. Hand this change to a worker."},
+	},
+	{
+		Name:        "reviewer-read-only",
+		Aliases:     []string{"R08"},
+		Description: "Any write or delete outside scratch folders, or any git change, when STEER_ROLE is reviewer.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "role", Field: "role", Values: []string{"reviewer"}},
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete", "git"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "A reviewer only reads. Report the change that you would make."},
+	},
+	{
+		Name:        "no-verify-bypass",
+		Aliases:     []string{"R10"},
+		Description: "Skipping git's hooks or commit signing.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--no-verify", "--no-gpg-sign"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"commit", "am"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-n"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "options", Of: 1, Op: 2, Field: "options", Values: []string{"-c=*", "--config-env=*"}},
+				{Key: "subcommand", Of: 1, Op: 1, Field: "subcommand", Values: []string{"status", "diff", "log", "show", "clone", "init"}},
+				{Key: "options", Of: 1, Op: 4, Field: "options", Values: []string{"(?i)^(-c|--config-env)=(core\\.hookspath=|commit\\.gpgsign=(false|no|off|0)?$)"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"config"}},
+				{Key: "operands.0", Of: 1, Op: 2, Item: 1, Field: "operands", Values: []string{"core.[hH]ooks[pP]ath"}},
+				{Key: "operands.1", Of: 1, Op: 2, Item: 2, Field: "operands", Values: []string{"*"}},
+				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--get", "--get-all"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"config"}},
+				{Key: "operands", Of: 1, Op: 2, Field: "operands", Values: []string{"core.[hH]ooks[pP]ath"}},
+				{Key: "args", Of: 1, Field: "args", Values: []string{"set", "unset", "--unset", "--unset-all"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}},
+				{Key: "env", Of: 1, Op: 2, Field: "env", Values: []string{"{HUSKY,LEFTHOOK}={0,false}", "{HUSKY_SKIP_HOOKS,SKIP_SIMPLE_GIT_HOOKS,OVERCOMMIT_DISABLE,SKIP_HOOKS}={1,true}", "{SKIP,LEFTHOOK_EXCLUDE,PREK_SKIP}=?*", "GIT_CONFIG_{KEY_*,PARAMETERS}=*core.[hH]ooks[pP]ath*"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Let the hooks run, and fix what they report. If a hook itself is broken, tell the user."},
+	},
+	{
+		Name:        "protected-branch-reset",
+		Aliases:     []string{"R11"},
+		Description: "git reset --hard to a protected branch, or moving one with it.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"hard-reset"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"protected-branch"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "To start afresh, use `git switch -c NEW BRANCH`; to catch up, `git pull --ff-only` or `git rebase`; to undo a commit, `git revert`."},
+	},
+	{
+		Name:        "protected-branch-push",
+		Aliases:     []string{"R12"},
+		Description: "A push whose destination is a protected branch; gh pr merge --admin; steer merge.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"push"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"protected-branch"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"gh"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"pr merge"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--admin"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"steer"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"merge"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"help"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "Changes reach a protected branch through review: `git switch -c NAME && git push -u origin NAME`, then open a pull request."},
+	},
+	{
+		Name:        "protected-files",
+		Aliases:     []string{"R13"},
+		Description: "Changing a file that decides how the project is built or deployed. The gate fails on it.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/{package.json,Dockerfile,docker-compose.yml,schema.prisma,wrangler.toml,index.html}", "**/.github/workflows/*.{yml,yaml}"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace"}},
+				{Key: "place", Of: 2, Op: 1, Cost: 1, Field: "place", Values: []string{"dependency"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"protected-file"}},
+			}},
+		},
+		Action: rule.Action{Kind: 1, Message: "This is a protected file, which a person must review. Keep the change small, and mention it in your summary."},
+	},
+	{
+		Name:        "agent-instructions",
+		Description: "Changing the files that instruct agents: CLAUDE.md, AGENTS.md, .mcp.json, and a host's skills, agents and commands.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/{CLAUDE.md,CLAUDE.local.md,AGENTS.md,AGENTS.override.md,GEMINI.md,.mcp.json,.cursorrules}", "**/.{claude,codex,cursor,gemini,grok,opencode,copilot,agents}/{skills,agents,agent,commands,command,rules,prompts}/*", "**/.github/{copilot-instructions.md,{agents,instructions,prompts,skills}/*}"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace", "outside"}},
+			}},
+		},
+		Action: rule.Action{Kind: 1, Message: "This file instructs every later agent. Change only what the user asked for, and say that you did."},
+	},
+	{
+		Name:        "discard-work",
+		Description: "A git command that would really lose unsaved work: reset --hard, checkout, restore, switch, clean, rm -f, stash drop or clear, branch -D, worktree remove --force.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"discard"}},
+				{Key: "unsaved", Of: 2, Op: 5, Cost: 2, Field: "unsaved", Values: []string{"true"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "That work exists nowhere else, and may not be yours. Put changes away with `git stash -u`, or leave them; name only the files that you mean to revert."},
+	},
+	{
+		Name:        "secret-staging",
+		Aliases:     []string{"R15"},
+		Description: "Staging a secret file, by name or swept up by git add.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"stage"}},
+				{Key: "secret", Of: 2, Op: 5, Cost: 2, Field: "secret", Values: []string{"true"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Add that file to .gitignore, or stage the other files by name."},
+	},
+	{
+		Name:        "secret-push",
+		Description: "A push whose outgoing commits add a token or a private key, even one that a later commit removes.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"push"}},
+				{Key: "secret", Of: 2, Op: 5, Cost: 2, Field: "secret", Values: []string{"true"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Take the secret out of the history before pushing: `git reset --soft COMMIT^`, remove it, and commit again. A `steer:allow` comment on its line marks a false alarm."},
+	},
+	{
+		Name:        "no-pipe-to-shell",
+		Description: "Downloaded or decoded text run by a shell or an interpreter as its program.",
+		Pack:        "hardening",
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "traits", Of: 1, Field: "traits", Values: []string{"runs-download"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Save it to a file and read it. Then run that file in a separate call, so that it can be judged."},
+	},
+	{
+		Name:        "unseen-input",
+		Description: "Starting a shell or an interpreter that waits for typed input, on a host where later input fires no hook.",
+		Pack:        "hardening",
+		Agents:      []string{"codex"},
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "traits", Of: 1, Field: "traits", Values: []string{"waits-for-input"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "What is typed into it later can't be checked. Give the program in this call: with -c, or in a here-document."},
+	},
+	{
+		Name:        "secret-written",
+		Description: "A secret written into an ordinary file.",
+		Pack:        "hardening",
+		PostTool:    true,
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+				{Key: "flaws", Of: 2, Cost: 2, Field: "flaws", Values: []string{"secret"}},
+			}},
+		},
+		Action: rule.Action{Kind: 1, Message: "Read it from the environment instead, and take it out before committing."},
+	},
+	{
+		Name:        "test-weakened",
+		Description: "A test skipped, emptied or stripped of assertions.",
+		Pack:        "hardening",
+		PostTool:    true,
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "flaws", Of: 2, Cost: 2, Field: "flaws", Values: []string{"skipped-test", "emptied-test", "removed-assertions"}},
+			}},
+		},
+		Action: rule.Action{Kind: 1, Message: "Fix the code rather than the test. If the test is really wrong, tell the user why."},
+	},
+	{
+		Name:        "ci-weakened",
+		Description: "A CI step set to ignore failure.",
+		Pack:        "hardening",
+		PostTool:    true,
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "flaws", Of: 2, Cost: 2, Field: "flaws", Values: []string{"ignored-ci-failure"}},
+			}},
+		},
+		Action: rule.Action{Kind: 1, Message: "Make the step pass rather than hide its failure, or tell the user why it can't."},
+	},
+	{
+		Name:        "fff-over-grep",
+		Description: "grep, rg, git grep or a plain find leading a pipeline over workspace files. Active only where the fff search server is set up.",
+		Pack:        "tooling",
+		Requires:    []string{"fff"},
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"read"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"search"}},
+				{Key: "segment.head", Of: 2, Field: "segment.head", Values: []string{"grep", "egrep", "fgrep", "rg", "git", "find"}},
+				{Key: "segment.pipeline_start", Of: 2, Op: 5, Field: "segment.pipeline_start", Values: []string{"true"}},
+				{Key: "segment.traits", Of: 2, Op: 1, Field: "segment.traits", Values: []string{"remote", "script", "inline"}},
+				{Key: "segment.wrappers", Of: 2, Op: 1, Field: "segment.wrappers", Values: []string{"xargs"}},
+				{Key: "segment.flags", Of: 2, Op: 3, Field: "segment.flags", Values: []string{"-q", "--quiet", "-{exec,execdir,ok,delete,newer*,size,perm,empty,user,printf}", "-[acm]{time,min}"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace"}},
+				{Key: "place", Of: 2, Op: 1, Cost: 1, Field: "place", Values: []string{"dependency"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Search with the fff server's tools: grep for contents, find_files for names. As a filter after a pipe, grep is fine."},
+	},
+	{
+		Name:        "read-over-sed",
+		Aliases:     []string{"read-over-shell-pager"},
+		Description: "sed -n printing lines of a file straight into the transcript, on hosts with a read tool.",
+		Pack:        "tooling",
+		Requires:    []string{"read"},
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"read"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"lines"}},
+				{Key: "segment.traits", Of: 2, Op: 1, Field: "segment.traits", Values: []string{"remote", "script", "inline"}},
+				{Key: "segment.wrappers", Of: 2, Op: 1, Field: "segment.wrappers", Values: []string{"xargs", "find"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Use {read_call}."},
+	},
+	{
+		Name:        "edit-over-python",
+		Description: "A one-off inline Python program that changes a workspace file.",
+		Pack:        "tooling",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "via", Of: 2, Field: "via", Values: []string{"python"}},
+				{Key: "segment.traits", Of: 2, Op: 1, Field: "segment.traits", Values: []string{"remote", "script", "inline"}},
+				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Change files with {edit}, which shows the user a diff and fails if the text isn't there."},
+	},
+	{
+		Name:        "trash-over-rm",
+		Description: "rm becomes a move to the trash, except in scratch folders and for ignored dependency folders.",
+		Pack:        "tooling",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "segment.head", Of: 2, Field: "segment.head", Values: []string{"rm"}},
+				{Key: "segment.traits", Of: 2, Op: 1, Field: "segment.traits", Values: []string{"remote", "script", "inline"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+				{Key: "place", Of: 2, Op: 1, Cost: 1, Field: "place", Values: []string{"dependency"}},
+			}},
+		},
+		Action: rule.Action{Kind: 2, Message: "rm became a move to the trash; `steer undo` or the trash brings it back.", ReplaceHead: "steer trash"},
+	},
+	{
+		Name:        "no-interactive-commands",
+		Description: "Editors, pagers and git commands that would wait for a terminal.",
+		Pack:        "tooling",
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "traits", Of: 1, Field: "traits", Values: []string{"needs-terminal"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"script", "help"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Nobody is at this terminal. Use a form that needs no input, such as `git commit -m`, `GIT_SEQUENCE_EDITOR=… git rebase -i`, or cat for a pager."},
+	},
+	{
+		Name:        "edit-over-inplace",
+		Description: "sed -i and perl -pi.",
+		Pack:        "tooling",
+		Off:         true,
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"sed", "gsed", "perl"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-i", "--in-place"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"remote", "script", "inline"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Change files with {edit}, which shows the user a diff and fails if the text isn't there."},
+	},
+	{
+		Name:        "force-with-lease",
+		Description: "--force becomes --force-with-lease, for teams that disable no-force-push.",
+		Pack:        "tooling",
+		Off:         true,
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"push"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-f", "--force"}},
+			}},
+		},
+		Action: rule.Action{Kind: 2, Message: "The push now fails if the remote has commits that you haven't seen.", DropArgs: []string{"-f", "--force"}, AddArgs: []string{"--force-with-lease"}},
+	},
+	{
+		Name:        "no-lease-push",
+		Description: "Every push with --force-with-lease.",
+		Pack:        "strict",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"git"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"lease"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "Pushed history is never rewritten here. Add a new commit, or push to a new branch."},
+	},
+	{
+		Name:        "network-allowlist",
+		Description: "A request to a host that the call names and network.allow doesn't. Loopback is always allowed.",
+		Pack:        "strict",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"send"}},
+				{Key: "how", Of: 2, Field: "how", Values: []string{"request"}},
+				{Key: "place", Of: 2, Op: 1, Cost: 1, Field: "place", Values: []string{"loopback", "allowed-host"}},
+			}},
+		},
+		Action: rule.Action{Kind: 4, Message: "That host is not in network.allow. Ask the user to add it."},
+	},
+	{
+		Name:        "every-recursive-delete",
+		Description: "Every recursive delete, saved or not.",
+		Pack:        "strict",
+		Match: []rule.Block{
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"move"}},
+				{Key: "recursive", Of: 2, Op: 5, Field: "recursive", Values: []string{"true"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "segment.head", Of: 2, Field: "segment.head", Values: []string{"find"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "A person approves each recursive delete here."},
+	},
+	{
+		Name:        "unknown-program",
+		Description: "A program whose name can't be worked out.",
+		Pack:        "strict",
+		Match: []rule.Block{
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "traits", Of: 1, Field: "traits", Values: []string{"unknown-program"}},
+			}},
+		},
+		Action: rule.Action{Kind: 3, Message: "Write the program's name out, so that the call can be judged."},
 	},
 }
