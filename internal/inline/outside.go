@@ -145,7 +145,7 @@ func (s *scanner) exec(words []value, args arguments, captured bool) value {
 		return value{}
 	}
 	_, elsewhere := args.option("cwd", "chdir")
-	if elsewhere || slices.ContainsFunc(words, func(v value) bool { return len(v.texts) > 1 || v.glob }) {
+	if elsewhere || slices.ContainsFunc(words, needsShell) {
 		quoted := make([]value, len(words))
 		for i, word := range words {
 			if quoted[i] = word; !word.glob {
@@ -157,12 +157,14 @@ func (s *scanner) exec(words []value, args arguments, captured bool) value {
 	a := Action{Kind: Exec, Captured: captured}
 	for _, word := range words {
 		text := word.choices()[0]
-		if rest, ok := strings.CutPrefix(text, home); ok {
-			text = "~" + rest
-		}
 		a.Argv, a.Unknown = append(a.Argv, asWord(text)), a.Unknown || strings.Contains(text, hole)
 	}
 	return s.start(a)
+}
+
+func needsShell(word value) bool {
+	text := word.choices()[0]
+	return len(word.texts) > 1 || word.glob || strings.Contains(text, home) || strings.HasPrefix(text, "~")
 }
 
 func (s *scanner) eval(code value) value {
