@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -128,13 +129,13 @@ func printRuleTable(out io.Writer, rules []listedRule) error {
 }
 
 func printRuleInFull(out io.Writer, r listedRule) {
-	field := func(label, value string) { fmt.Fprintf(out, "%-10s %s\n", label, text.Printable(value)) }
+	field := func(label, value string) { printLabelled(out, label, value) }
 	field("rule", strings.Join(append([]string{r.Name}, r.Aliases...), ", "))
 	field("action", r.Action)
 	field("layer", fmt.Sprintf("%s (%s:%d)", r.origin(), r.File, r.Line))
 	field("state", r.state()+" ("+r.Why+")")
 	for _, reason := range r.Exceptions {
-		field("exception", reason)
+		field("exception", cmp.Or(reason, "no reason given"))
 	}
 	fmt.Fprintf(out, "\n%s\n", text.PrintableLines(r.Source))
 }

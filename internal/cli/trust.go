@@ -10,7 +10,6 @@ import (
 
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/policy"
-	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/workspace"
 )
@@ -90,7 +89,8 @@ func (t *trustRun) trust() error {
 		if layer.Kind != policy.Project {
 			continue
 		}
-		file := trustedFile{Path: layer.Path, Loosens: t.show(layer)}
+		t.show(layer)
+		file := trustedFile{Path: layer.Path, Loosens: append([]policy.Loosening{}, layer.Loosens...)}
 		switch {
 		case layer.Dropped:
 			file.Status = trustBroken
@@ -115,18 +115,14 @@ func (t *trustRun) trust() error {
 	return nil
 }
 
-// show prints the parts of a file that need trust, and returns them redacted.
-func (t *trustRun) show(layer *policy.Layer) []policy.Loosening {
-	parts := []policy.Loosening{}
+// show prints the parts of a file that need trust.
+func (t *trustRun) show(layer *policy.Layer) {
 	for _, part := range layer.Loosens {
-		part.Effect, part.Source = secret.Redact(part.Effect), secret.Redact(part.Source)
-		parts = append(parts, part)
 		fmt.Fprintf(t.out, "%s:%d: %s\n", text.Printable(layer.Path), part.Line, paint(t.out, yellow, text.Printable(part.Effect)))
 		for line := range strings.Lines(part.Source) {
 			fmt.Fprintln(t.out, "    "+text.PrintableLines(strings.TrimSuffix(line, "\n")))
 		}
 	}
-	return parts
 }
 
 func (t *trustRun) confirm() bool {

@@ -90,7 +90,7 @@ func (d *decider) apply(e *Entry) {
 		return
 	}
 	hit := Hit{Rule: e.Rule.Name, Action: e.Action, Floor: e.Floor(), Locked: e.Locked, Grantable: e.grantable()}
-	sure, unsure := d.holds(&found, rule.Yes), d.holds(&found, rule.Unsure)
+	sure, unsure := holds(&found, rule.Yes), holds(&found, rule.Unsure)
 	switch {
 	case sure && (!unsure || e.Action >= call.Ask || e.Rule.PostTool):
 		d.describe(&hit, e, &found, rule.Yes)
@@ -114,7 +114,7 @@ func (d *decider) apply(e *Entry) {
 	}
 }
 
-func (d *decider) holds(found *rule.Found, outcome rule.Outcome) bool {
+func holds(found *rule.Found, outcome rule.Outcome) bool {
 	return found.Call == outcome || slices.Contains(found.Segments, outcome) || slices.Contains(found.Effects, outcome)
 }
 

@@ -47,7 +47,7 @@ func (d *decider) lift(found *rule.Found, exceptions []*rule.Exception) bool {
 	if len(a.Segments)+len(a.Effects) > 0 && all(a.Segments, l.coversSegment) && all(a.Effects, l.coversEffect) {
 		found.Call = rule.No
 	}
-	return d.holds(found, rule.Yes) || d.holds(found, rule.Unsure)
+	return holds(found, rule.Yes) || holds(found, rule.Unsure)
 }
 
 func (l lifted) coversEffect(e *effect.Effect) bool { return l.effects[e] || l.segments[e.Segment] }
@@ -56,6 +56,6 @@ func (l lifted) coversSegment(s *effect.Segment) bool {
 	return l.segments[s] || len(s.Effects) > 0 && all(s.Effects, l.coversEffect)
 }
 
-func all[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/rule"
+	"example.com/steer/internal/secret"
 )
 
 // merger lays one layer over the policy so far.
@@ -80,12 +81,24 @@ func (m *merger) loosen(span rule.Span, effect string) bool {
 	switch {
 	case len(layer.Loosens) < maxListed:
 		source := m.config.Excerpt(span)
-		layer.Loosens = append(layer.Loosens, Loosening{m.config.Line(span.Start), effect, source})
+		layer.Loosens = append(layer.Loosens, Loosening{m.config.Line(span.Start), hideTokens(effect), hideTokens(source)})
 	case len(layer.Loosens) == maxListed:
 		layer.Loosens = append(layer.Loosens, Loosening{Line: m.config.Line(rule.Offset(len(m.config.Text))),
 			Effect: "loosens more than can be listed; read the whole file"})
 	}
 	return layer.Trusted
+}
+
+// hideTokens hides only what is surely a token. The broader secret.Redact would
+// let a file keep a command out of the sight of the person who trusts it.
+func hideTokens(s string) string {
+	end := len(s)
+	for _, f := range slices.Backward(secret.Find(s)) {
+		if f.Certain && f.End <= end && !strings.ContainsAny(s[f.Start:f.End], " \t\n$`;|&") {
+			s, end = s[:f.Start]+secret.Mark+s[f.End:], f.Start
+		}
+	}
+	return s
 }
 
 func point(at rule.Offset) rule.Span { return rule.Span{Start: at} }

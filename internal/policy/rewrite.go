@@ -1,11 +1,11 @@
 package policy
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -170,7 +170,7 @@ func (d *decider) holdBack(r *rewrite, why string) {
 
 // sameJSON compares decoded values, among which a number has several types.
 func sameJSON(a, b any) bool {
-	_, aIsText := a.(string)
-	_, bIsText := b.(string)
-	return reflect.DeepEqual(a, b) || !aIsText && !bIsText && fmt.Sprint(a) == fmt.Sprint(b)
+	first, errA := json.Marshal(a)
+	second, errB := json.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
 }

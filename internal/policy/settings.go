@@ -39,8 +39,8 @@ func (m *merger) settings() {
 		m.Gate.Checks = append(m.Gate.Checks, Check{check.Text, trusted})
 	}
 	m.retention()
-	if c.PackageScripts.Text != "" && m.isPersonal(c.PackageScripts.At, "permission.package_scripts") {
-		m.ApproveScripts = c.PackageScripts.Text == "true"
+	if scripts := c.PackageScripts; scripts.Text != "" {
+		m.ApproveScripts = scripts.Text == "true" && (m.isPersonal(scripts.At, "permission.package_scripts") || m.ApproveScripts)
 	}
 	if c.LogMegabytes.N > 0 && m.isPersonal(c.LogMegabytes.At, "log.max_size_mb") {
 		m.LogMaxBytes = c.LogMegabytes.N << 20

@@ -130,16 +130,26 @@ func (r *reader) inlineRules(n *node) {
 		r.fail(n.at, "a rule must start with [[rules]], in double brackets")
 		return
 	}
-	r.tables(n, func(table *node) { r.rule(table, r.endOf(table)) })
+	r.tables(n, func(table *node) { r.rule(table, r.spanOf(table).End) })
 }
 
-// endOf returns the end of the last line on which something of n starts.
-func (r *reader) endOf(n *node) Offset {
-	if n.last != nil {
-		return r.endOf(n.last)
+// spanOf returns the stretch of text that holds a table and all its keys.
+func (r *reader) spanOf(table *node) Span {
+	span := Span{table.at, lastOffset(table)}
+	if table.sealed {
+		span.End += Offset(strings.IndexByte(r.config.Text[span.End:], '}') + 1)
+	} else {
+		span.Start = Offset(strings.LastIndexByte(r.config.Text[:span.Start], '\n') + 1)
 	}
-	line, _, _ := strings.Cut(r.config.Text[n.valueAt:min(int(n.valueAt)+4096, len(r.config.Text))], "\n")
-	return n.valueAt + Offset(len(line))
+	return span
+}
+
+func lastOffset(n *node) Offset {
+	last := max(n.at, n.end)
+	for child := range n.children() {
+		last = max(last, lastOffset(child))
+	}
+	return last
 }
 
 func (r *reader) section(table *node) {
@@ -209,7 +219,7 @@ func (r *reader) overrides(table *node) {
 }
 
 func (r *reader) exception(table *node) {
-	e := Exception{Span: Span{table.at, r.endOf(table)}}
+	e := Exception{Span: r.spanOf(table)}
 	for n := range table.children() {
 		switch n.key {
 		case "rules":

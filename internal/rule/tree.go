@@ -23,7 +23,7 @@ type node struct {
 	key, text         string
 	first, last, next *node
 	kind              unstable.Kind
-	at, valueAt       Offset
+	at, valueAt, end  Offset // end is set for a key that has a value
 	size              int32
 	depth             uint8
 	defined           bool // a header or dotted key has declared this table
@@ -173,7 +173,9 @@ func (r *reader) assign(table *node, pair *unstable.Node) {
 		r.duplicate(key, earlier)
 		return
 	}
-	r.fill(r.add(table, key, unstable.Invalid), pair.Value())
+	n := r.add(table, key, unstable.Invalid)
+	n.end = r.offset(pair) + Offset(pair.Raw.Length)
+	r.fill(n, pair.Value())
 }
 
 func (r *reader) fill(n *node, value *unstable.Node) {
