@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -47,11 +48,13 @@ var topLevelKeys = []string{"version", "disable", "enable", "locked", "builtins"
 
 // Parse reads a config file and reports every problem in it, in order. If
 // there is one, the Config holds only what could be read and must not be applied.
+// The Config shares memory with data, which must not change afterwards.
 func Parse(path string, data []byte) (*Config, []Problem) { return parse(path, data, false) }
 
 func parse(path string, data []byte, builtin bool) (*Config, []Problem) {
 	data = clean(data)
-	r := &reader{config: &Config{Source: Source{path, string(data)}}, data: data, builtin: builtin}
+	source := Source{path, unsafe.String(unsafe.SliceData(data), len(data))} // a copy would cost a page fault every 4 KiB
+	r := &reader{config: &Config{Source: source}, data: data, builtin: builtin}
 	if at, fault := encodingFault(r.config.Text); fault != "" {
 		r.fail(at, "%s", fault)
 	} else {
@@ -77,7 +80,7 @@ func SortProblems(problems []Problem) {
 func asksToFailClosed(source string) bool {
 	for line := range strings.Lines(source) {
 		line, _, _ = strings.Cut(line, "#")
-		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "on_error" && strings.Contains(value, "closed") {
+		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "on_error" && strings.Contains(strings.ToLower(value), "closed") {
 			return true
 		}
 	}

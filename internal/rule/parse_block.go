@@ -266,7 +266,8 @@ func (b *blockReader) mayBeInput(key string, at Offset) bool {
 		b.fail(at, "%s is a field of an effect; add any = %q to the block", family, effectsPath)
 	default:
 		for _, known := range [...]string{"command", "tool_name", "file_path", "git.branch", "path", "role", "host"} {
-			if (b.knownInput || len(known) > 4) && key != "commands" && key != "file_paths" && key != "paths" && oneSlipApart(key, known) {
+			// Another tool may well have a field "rule", "post" or "commands".
+			if (b.knownInput || len(known) > len("path")) && key != known+"s" && oneSlipApart(key, known) {
 				b.fail(at, "unknown field %q; did you mean %q?", key, known)
 				return false
 			}

@@ -106,6 +106,7 @@ var broken = []struct{ source, want string }{
 	{"\xff\xfe\x00\x00m\x00\x00\x00", `UTF-32`},
 	{"mode = observe", `f:1:8: invalid TOML: unexpected character U+006F 'o' at start of value; put text in quotes`},
 	{`disable = ["C:\Work"]`, `put text with backslashes in 'single quotes'`},
+	{"```toml\n", `f:1:1: a Markdown code fence`},
 	{"<<<<<<< HEAD\n", `f:1:1: a merge conflict marker`},
 	{"disable = " + strings.Repeat("[", 200_000), `nested more than`},
 	{"[" + strings.Repeat("a.", 5000) + "a]", `nested more than 100 deep`},

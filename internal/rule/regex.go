@@ -92,7 +92,11 @@ func scanRegex(pattern string) (literal string, plain bool) {
 }
 
 func isRegexLiteral(c byte) bool {
-	return 'a' <= c && c <= 'z' || c >= ' ' && c < 0x7f && strings.IndexByte(`\.+*?()|[]{}^$`, c) < 0
+	switch c {
+	case '\\', '.', '+', '*', '?', '(', ')', '|', '[', ']', '{', '}', '^', '$':
+		return false
+	}
+	return ' ' <= c && c <= '~'
 }
 
 // regexToken returns the length of the plain operator that starts s, or 0.

@@ -71,6 +71,8 @@ func explainSyntax(source string, at Offset, message string) string {
 		return `a curly (smart) quote; type a straight " instead`
 	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="), strings.HasPrefix(line, ">>>>>>>"):
 		return "a merge conflict marker; resolve the conflict"
+	case strings.HasPrefix(line, "```"):
+		return "a Markdown code fence; delete the line"
 	case strings.Contains(message, "escape"):
 		return "invalid TOML: " + message + "; put text with backslashes in 'single quotes'"
 	case strings.Contains(message, "start of value") && unicode.IsLetter(r):
