@@ -2,7 +2,7 @@ package rule
 
 import (
 	"encoding/json"
-	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,8 +90,8 @@ func TestMatch(t *testing.T) {
 func TestBlocksAddUpTheirMatches(t *testing.T) {
 	r := mustParse(t, withBlock(segments+"head.is = 'a'\n[[rules.match]]\n"+segments+"head.is = 'c'")).Rules[0]
 	m := Matcher{Analysis: analysis(t, shellCall("a && b && c && a"))}
-	if got, want := fmt.Sprint(m.Match(r.Match).Segments), fmt.Sprint([]Outcome{Yes, No, Yes, Yes}); got != want {
-		t.Errorf("got %s, want %s", got, want)
+	if got, want := m.Match(r.Match).Segments, []Outcome{Yes, No, Yes, Yes}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -299,9 +299,7 @@ func (b *blockReader) operand(n *node, c *Condition, field effect.Field) string 
 	case c.Op == Glob || c.Op == NoneGlob:
 		b.checkGlob(n.valueAt, b.str(n))
 	case c.Op == Matches:
-		if err := checkRegex(b.str(n)); err != nil {
-			b.fail(n.valueAt, "bad regex: %v", err)
-		}
+		b.checkRegex(n.valueAt, b.str(n))
 	case n.kind == unstable.Bool:
 		if field.Type != effect.Bool && field.Type != effect.Missing {
 			b.fail(n.valueAt, "%s is never true or false; compare it with a string", c.Key)

@@ -11,6 +11,9 @@ import (
 )
 
 func (r *reader) rule(table *node, end Offset) {
+	if len(r.config.Rules) == maxRules {
+		r.fail(table.at, "the file has more than %d rules", maxRules)
+	}
 	rule := &Rule{Span: Span{table.at, end}}
 	if n := table.child("tool"); n != nil {
 		rule.Tools = r.tools(n) // first, since it says which keys a block may use

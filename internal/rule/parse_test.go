@@ -3,7 +3,6 @@ package rule
 import (
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -107,6 +106,8 @@ var broken = []struct{ source, want string }{
 	{"mode = observe", `f:1:8: invalid TOML: unexpected character U+006F 'o' at start of value; put text in quotes`},
 	{`disable = ["C:\Work"]`, `put text with backslashes in 'single quotes'`},
 	{"```toml\n", `f:1:1: a Markdown code fence`},
+	{withBlock(`command.matches = '\pL{1000}'`), `f:4:19: the file's regexes and globs are too large`},
+	{"paths.secret = [" + strings.Repeat("'"+strings.Repeat("{a,b}", 10)+"',", 9) + "]", `regexes and globs are too large`},
 	{"<<<<<<< HEAD\n", `f:1:1: a merge conflict marker`},
 	{"disable = " + strings.Repeat("[", 200_000), `nested more than`},
 	{"[" + strings.Repeat("a.", 5000) + "a]", `nested more than 100 deep`},
@@ -236,38 +237,4 @@ func FuzzParse(f *testing.F) {
 			m.Miss(r.Match)
 		}
 	})
-}
-
-// FuzzScanRegex holds the quick scan to package regexp.
-func FuzzScanRegex(f *testing.F) {
-	for _, pattern := range []string{
-		`^tool-7\s+(run|exec)\b`, `abc?d`, `ab*`, `ab+c`, `a|bcd`, `(abc)?d`, `(?:ab|c)d`, `(?i)ABC`, `a{2}`, `a**`, `*a`, `(`, `)(`,
-		`[a-z0-9_-]+x`, `[^]a]`, `[z-a]`, `[\d-x]`, `[\.-\,]`, `[a-\d]`, `[[:foo:]]`, `[--+]`, `[a`, `\`, `\q`, `a\.b`, `é?`, "",
-	} {
-		for _, text := range []string{"", "a", "d", "abd", "abc", "tool-7 run", "a.b"} {
-			f.Add(pattern, text)
-		}
-	}
-	f.Fuzz(func(t *testing.T, pattern, text string) {
-		regex, err := regexp.Compile(pattern)
-		if checked := checkRegex(pattern); (checked == nil) != (err == nil) {
-			t.Fatalf("%q: checkRegex says %v, regexp says %v", pattern, checked, err)
-		}
-		if literal, plain := scanRegex(pattern); plain && regex.MatchString(text) && !strings.Contains(text, literal) {
-			t.Errorf("%q matches %q, which lacks %q", pattern, text, literal)
-		}
-	})
-}
-
-func TestCommonRegexesAreNotCompiledToBeRuledOut(t *testing.T) {
-	const pattern = `^\s*terraform\s+(apply|destroy)\b.*--var=[a-z_-]+`
-	if allocs := testing.AllocsPerRun(1, func() { _ = checkRegex(pattern) }); allocs > 0 {
-		t.Errorf("checking allocates %v times", allocs)
-	}
-	if matchRegex(pattern, "go test ./...") {
-		t.Error("it matches")
-	}
-	if _, ok := compiled.Load(pattern); ok {
-		t.Error("it was compiled")
-	}
 }

@@ -27,18 +27,30 @@ func matchRegex(pattern, text string) bool {
 	return regex.(*regexp.Regexp).MatchString(text)
 }
 
-func checkRegex(pattern string) error {
+// checkRegex says what is wrong with a pattern, or roughly how large it compiles.
+func checkRegex(pattern string) (size int, err error) {
 	if _, plain := scanRegex(pattern); plain {
-		return nil
+		return len(pattern), nil
 	}
-	_, err := syntax.Parse(pattern, syntax.Perl)
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err == nil {
+		return len(pattern) + regexSize(tree), nil
+	}
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		if fault.Code == syntax.ErrInvalidPerlOp || fault.Code == syntax.ErrInvalidNamedCapture {
-			return fmt.Errorf("%s: %.40s (RE2 has no lookahead or lookbehind)", fault.Code, fault.Expr)
+			return 0, fmt.Errorf("%s: %.40s (RE2 has no lookahead or lookbehind)", fault.Code, fault.Expr)
 		}
-		return fmt.Errorf("%s: %.40s", fault.Code, fault.Expr)
+		return 0, fmt.Errorf("%s: %.40s", fault.Code, fault.Expr)
 	}
-	return err
+	return 0, err
+}
+
+func regexSize(tree *syntax.Regexp) int {
+	size := 1 + len(tree.Rune)/2
+	for _, sub := range tree.Sub {
+		size += regexSize(sub)
+	}
+	return min(size*max(1, tree.Min, tree.Max), maxPatternSize+1)
 }
 
 const (

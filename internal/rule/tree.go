@@ -14,7 +14,11 @@ import (
 const (
 	maxDepth    = 100
 	maxKeys     = 1000 // in one table
+	maxRules    = 2000
 	maxProblems = 100
+
+	// maxPatternSize bounds all of a file's regexes and globs, with their repeats and braces written out.
+	maxPatternSize = 250_000
 )
 
 // node is a TOML value with its key and place. A table's kind is unstable.Table
@@ -32,7 +36,10 @@ type node struct {
 
 func (n *node) children() iter.Seq[*node] {
 	return func(yield func(*node) bool) {
-		for child := n.first; child != nil && yield(child); child = child.next {
+		for child := n.first; child != nil; child = child.next {
+			if !yield(child) {
+				return
+			}
 		}
 	}
 }
@@ -62,6 +69,7 @@ type reader struct {
 	pool        []node
 	pooling     bool
 	names       map[string]struct{}
+	patternSize int
 }
 
 func (r *reader) fail(at Offset, format string, args ...any) {

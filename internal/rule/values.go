@@ -138,6 +138,34 @@ func (r *reader) globs(n *node) []Word {
 func (r *reader) checkGlob(at Offset, pattern string) {
 	if err := glob.Check(pattern); err != nil {
 		r.fail(at, "bad glob: %v", err)
+		return
+	}
+	size := len(pattern) << min(strings.Count(pattern, "**/"), 8)
+	for group := range strings.SplitSeq(pattern, "{") {
+		if choices, _, closed := strings.Cut(group, "}"); closed {
+			size = min(size*min(strings.Count(choices, ",")+1, 1024), maxPatternSize+1)
+		}
+	}
+	r.spend(at, size)
+}
+
+func (r *reader) checkRegex(at Offset, pattern string) {
+	if r.patternSize > maxPatternSize {
+		return
+	}
+	size, err := checkRegex(pattern)
+	if err != nil {
+		r.fail(at, "bad regex: %v", err)
+	}
+	r.spend(at, size)
+}
+
+func (r *reader) spend(at Offset, size int) {
+	if r.patternSize > maxPatternSize {
+		return
+	}
+	if r.patternSize += size; r.patternSize > maxPatternSize {
+		r.fail(at, "the file's regexes and globs are too large to match on every call; use fewer, or smaller repeats")
 	}
 }
 
