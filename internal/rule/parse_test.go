@@ -106,7 +106,7 @@ var broken = []struct{ source, want string }{
 	{"mode = observe", `f:1:8: invalid TOML: unexpected character U+006F 'o' at start of value; put text in quotes`},
 	{`disable = ["C:\Work"]`, `put text with backslashes in 'single quotes'`},
 	{"```toml\n", `f:1:1: a Markdown code fence`},
-	{withBlock(`command.matches = '\pL{1000}'`), `f:4:19: the file's regexes and globs are too large`},
+	{withBlock("command.matches = '(" + strings.Repeat("a.", 200) + "){1000}'"), `f:4:19: the file's regexes and globs are too large`},
 	{"paths.secret = [" + strings.Repeat("'"+strings.Repeat("{a,b}", 10)+"',", 9) + "]", `regexes and globs are too large`},
 	{"<<<<<<< HEAD\n", `f:1:1: a merge conflict marker`},
 	{"disable = " + strings.Repeat("[", 200_000), `nested more than`},

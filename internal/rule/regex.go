@@ -34,7 +34,8 @@ func checkRegex(pattern string) (size int, err error) {
 	}
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err == nil {
-		return len(pattern) + regexSize(tree), nil
+		steps, runes := regexSize(tree)
+		return steps + runes, nil
 	}
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		if fault.Code == syntax.ErrInvalidPerlOp || fault.Code == syntax.ErrInvalidNamedCapture {
@@ -45,12 +46,17 @@ func checkRegex(pattern string) (size int, err error) {
 	return 0, err
 }
 
-func regexSize(tree *syntax.Regexp) int {
-	size := 1 + len(tree.Rune)/2
-	for _, sub := range tree.Sub {
-		size += regexSize(sub)
+// regexSize counts steps, which a repeat copies, and characters, which its copies share.
+func regexSize(tree *syntax.Regexp) (steps, runes int) {
+	steps, runes = 1, len(tree.Rune)
+	if tree.Op == syntax.OpLiteral {
+		steps = runes
 	}
-	return min(size*max(1, tree.Min, tree.Max), maxPatternSize+1)
+	for _, sub := range tree.Sub {
+		subSteps, subRunes := regexSize(sub)
+		steps, runes = steps+subSteps, runes+subRunes
+	}
+	return min(steps*max(1, tree.Min, tree.Max), maxPatternSize+1), runes
 }
 
 const (
