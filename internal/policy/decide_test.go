@@ -109,7 +109,7 @@ func TestAMissingFactAsksOnlyWhenItMatters(t *testing.T) {
 	w := newWorld(t).withSmallPacks()
 	testenv.Repo(t, w.project, map[string]string{"src/a": "", "docs/b": ""})
 	p := w.user("[[rules]]\nname = 'r'\naction.kind = 'deny'\n[[rules.match]]\nany = 'effects'\nunsaved.is = true\npath.glob = ['src*']")
-	w.programs() // no git
+	testenv.Write(t, w.project, map[string]string{".git/index": "damaged"})
 	for command, want := range map[string]string{"rm -r src": "r:ask", "rm -r docs": ""} {
 		d := p.Decide(analyse(t, shell(command), workspace.Open(w.project, p.Settings)), Options{})
 		if got := outline(d); got != want || (d.FactErr != nil) != (want != "") || want != "" && !d.Hits[0].Unsure {

@@ -66,6 +66,7 @@ func runExample(r *rule.Rule, example *rule.Example, settings workspace.Settings
 	}
 	abilities := neutralAbilities()
 	abilities.HasServer = func(string) bool { return true }
+	abilities.Sandboxed = true // so that "steer trash" never means the user's own trash
 	d := decider{
 		Matcher: rule.Matcher{Analysis: a},
 		options: &Options{Abilities: abilities},

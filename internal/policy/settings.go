@@ -85,13 +85,11 @@ func (m *merger) widen(list *[]string, patterns []rule.Word, effect string, netw
 func guardsBorder(r *rule.Rule, network bool) bool {
 	return slices.ContainsFunc(r.Match, func(b rule.Block) bool {
 		if network {
-			return b.Over == rule.Effects && b.Admits("kind", "send") && !b.Admits("place", allowedHost)
+			return b.Over == rule.Effects && b.Admits("kind", "send") && !b.Admits("place", "allowed-host")
 		}
 		return b.Over == rule.Effects && b.Admits("zone", "outside") && !b.Admits("zone", "workspace")
 	})
 }
-
-const allowedHost = "allowed-host"
 
 func (m *merger) retention() {
 	if days := m.config.UndoDays; days.N > 0 {
