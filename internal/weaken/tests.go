@@ -59,8 +59,8 @@ func (s *Set) compareSkips(path string, old, now *outline, u *unit) {
 			return // renamed
 		}
 		skips = slices.DeleteFunc(slices.Clone(skips), func(k skip) bool { return k.conditional })
-	case len(skips) <= len(was.skips) && unconditional(skips) <= unconditional(was.skips):
-		return
+	case unconditional(skips) <= unconditional(was.skips) && (len(skips) <= len(was.skips) || now.skipCount() <= old.skipCount()):
+		return // as before, or taken over from a helper
 	}
 	if len(skips) == 0 {
 		return
