@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -135,9 +136,20 @@ func (f *fileJudge) applyRules(c *change) error {
 		return err
 	}
 	for _, hit := range hits {
+		if hit.Rule == ruleProtectedPath && f.wasNoSecret(c) {
+			continue
+		}
 		f.add(Finding{Rule: hit.Rule, Level: f.level(hit, c), File: path, Line: firstDifference(*c.before, c.after), Message: describe(hit, c)})
 	}
 	return nil
+}
+
+// wasNoSecret reports whether a deleted file only had a secret's name. The rules
+// tell that from the disk, where it no longer is.
+func (f *fileJudge) wasNoSecret(c *change) bool {
+	name := filepath.Base(c.was.Path)
+	committedSettings := name == ".envrc" || strings.HasPrefix(name, ".env.")
+	return !c.now.Exists() && !f.Policy.listsAsSecret(c.was.Path) && (committedSettings || onlyCertificates(name, *c.before))
 }
 
 func (f *fileJudge) level(hit policy.Hit, c *change) Level {
@@ -197,19 +209,20 @@ func (f *fileJudge) compareTests(tests *weaken.Set, c *change) error {
 	return nil
 }
 
+// addWeakening fails on what is only a note in the hook, where the work may be unfinished.
 func (f *fileJudge) addWeakening(found weaken.Located) {
-	finding := Finding{Rule: found.Kind, Level: Failure, File: found.Path, Line: found.Line, Message: found.Detail}
+	finding := Finding{Rule: ruleTests, Level: Failure, File: found.Path, Line: found.Line, Message: found.Detail}
 	switch found.Kind {
 	case weaken.VerificationBypass:
-		action := f.Policy.actionOf(ruleBypass)
-		if action == call.Allow {
-			return
-		}
-		finding.Rule, finding.Level = ruleBypass, levelOf(action)
+		finding.Rule, finding.Level = ruleBypass, levelOf(f.Policy.actionOf(ruleBypass))
+	case weaken.IgnoredCIFailure:
+		finding.Rule = ruleCI
 	case weaken.RemovedTest:
 		finding.Level = Warning // a test rightly goes with the code that it tested
 	}
-	f.add(finding)
+	if f.Policy.actionOf(finding.Rule) != call.Allow {
+		f.add(finding)
+	}
 }
 
 // add takes a finding, unless an earlier version of the file gave the same, if on another line.

@@ -131,7 +131,7 @@ func TestRenamesDeletionsAndLinks(t *testing.T) {
 	c.git("add", "--all")
 	c.git("update-index", "--add", "--cacheinfo", "160000,"+c.git("rev-parse", "HEAD")+",lib")
 	c.git("commit", "--quiet", "--message", "move")
-	c.wantOf("", Committed, "protected-files Dockerfile:1", "skipped-test b_test.go.off:1", "removed-test c/c_test.go:1?", "submodule lib:1?", "protected-files web/index.html:1")
+	c.wantOf("", Committed, "protected-files Dockerfile:1", "test-weakened b_test.go.off:1", "test-weakened c/c_test.go:1?", "submodule lib:1?", "write-outside-workspace python:1?", "protected-files web/index.html:1")
 }
 
 func TestUncommittedWork(t *testing.T) {
@@ -142,7 +142,7 @@ func TestUncommittedWork(t *testing.T) {
 	c.git("add", "staged.txt")
 	c.write(files{"Dockerfile": "FROM x\n", "staged.txt": "", "a_test.go": skippedTest, "new/ship.sh": "git push --no-verify\n", ".env": token})
 
-	c.want("protected-files Dockerfile:2", "skipped-test a_test.go:4", "no-verify-bypass new/ship.sh:1", "secret-push staged.txt:1")
+	c.want("protected-files Dockerfile:2", "test-weakened a_test.go:4", "no-verify-bypass new/ship.sh:1", "secret-push staged.txt:1")
 	c.wantOf("", Staged, "secret-push staged.txt:1")
 	c.wantOf("main", Staged, "protected-files Dockerfile:2", "secret-push staged.txt:1")
 }

@@ -33,6 +33,8 @@ const (
 	ruleSecret         = "secret-push"
 	ruleSecretFile     = "secret-staging"
 	ruleBypass         = "no-verify-bypass"
+	ruleTests          = "test-weakened"
+	ruleCI             = "ci-weakened"
 	ruleProtectedFiles = "protected-files"
 	ruleProtectedPath  = "protected-path"
 	ruleOutside        = "write-outside-workspace"

@@ -83,12 +83,12 @@ func (s *secretScan) visit(file changeset.File, content io.Reader) error {
 		return nil
 	}
 	var found []sighting
-	onlyCertificates, named := true, s.addsSecretName(file)
+	public, named := true, s.addsSecretName(file)
 	err := s.windows(content, func(text string, firstLine, limit int) {
-		onlyCertificates = named && onlyCertificates && strings.HasSuffix(file.New.Path, ".pem") && holdsOnlyCertificates(text)
+		public = named && public && onlyCertificates(file.New.Path, text)
 		found = append(found, sightings(text, firstLine, limit, file.IsMessage())...)
 	})
-	if err == nil && named && !onlyCertificates {
+	if err == nil && named && !public {
 		err = s.reportFile(file)
 	}
 	if err != nil || len(found) == 0 || s.valueAction == call.Allow {
@@ -173,13 +173,17 @@ func (s *secretScan) addsSecretName(file changeset.File) bool {
 }
 
 func (s *secretScan) secretName(path string) bool {
-	own := s.Policy.Settings.Secret
-	return workspace.SecretName(path) || len(own) > 0 && glob.MatchAny(own, path, filepath.Join(s.Policy.root, path))
+	return workspace.SecretName(path) || s.Policy.listsAsSecret(path)
 }
 
-func holdsOnlyCertificates(text string) bool {
+// listsAsSecret reports whether paths.secret names a file.
+func (p *Policy) listsAsSecret(path string) bool {
+	return len(p.Settings.Secret) > 0 && glob.MatchAny(p.Settings.Secret, path, filepath.Join(p.root, path))
+}
+
+func onlyCertificates(path, text string) bool {
 	blocks := strings.Count(text, "-----BEGIN ")
-	return blocks > 0 && blocks == strings.Count(text, "-----BEGIN CERTIFICATE")+strings.Count(text, "-----BEGIN PUBLIC KEY")
+	return strings.HasSuffix(path, ".pem") && blocks > 0 && blocks == strings.Count(text, "-----BEGIN CERTIFICATE")+strings.Count(text, "-----BEGIN PUBLIC KEY")
 }
 
 func (s *secretScan) reportFile(file changeset.File) error {

@@ -15,10 +15,11 @@ func (r *Run) commitLeftovers(ctx context.Context) error {
 	if err := r.stageAll(ctx); err != nil {
 		return err
 	}
-	tree, err := worktree.Git(ctx, r.Dir, "write-tree")
+	written, err := r.own.Output(ctx, "write-tree") // saving the index may run a filter
 	if err != nil {
 		return err
 	}
+	tree := strings.TrimSpace(string(written))
 	committed, err := worktree.Git(ctx, r.Dir, "rev-parse", "HEAD^{tree}")
 	if err != nil || committed == tree {
 		return err
