@@ -90,11 +90,8 @@ func (p *Plan) wantCheckpoint(m *manifest) error {
 		if now, _ := describe(string(f.Path)); f.Whole && now.Kind != absent && !m.Exact {
 			live[string(f.Path)] = true
 		}
-		switch {
-		case live.covers(string(f.Path)):
-		case f.Kind == absent && !m.Exact:
-			p.wantCopiesGone(string(f.Path), m)
-		default:
+		// What has appeared at a path that was free may as well be later work.
+		if !live.covers(string(f.Path)) && (f.Kind != absent || m.Exact) {
 			p.want(f)
 		}
 	}
@@ -110,30 +107,6 @@ func (p *Plan) wantCheckpoint(m *manifest) error {
 	}
 	p.noteGaps(m)
 	return nil
-}
-
-// wantCopiesGone takes back the destination of a move. What has appeared at a
-// path that was free may as well be later work, so it goes only if the
-// checkpoint holds every file of it.
-func (p *Plan) wantCopiesGone(path string, m *manifest) {
-	saved, copies := m.objects(), 0
-	var found []raw
-	err := walk(path, func(f file) error {
-		if f.Kind == regular {
-			hash, err := hashFile(string(f.Path))
-			if _, ok := saved[hash]; err != nil || !ok {
-				return os.ErrExist
-			}
-			copies++
-		}
-		found = append(found, f.Path)
-		return nil
-	})
-	if err == nil && copies > 0 {
-		for _, path := range found {
-			p.want(file{Path: path, Kind: absent})
-		}
-	}
 }
 
 func (p *Plan) noteGaps(m *manifest) {

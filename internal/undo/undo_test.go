@@ -65,11 +65,6 @@ func TestLaterFilesStay(t *testing.T) {
 	p.expect("ls d/*", "d/new\n")
 }
 
-func TestAMoveIsTakenBack(t *testing.T) {
-	p := newFolder(t, map[string]string{"a": "a", "b": "b", "d/x": "x"})
-	p.roundTrip(func() { p.destroy("mv a b; mv d e", taking{lost: []string{"b"}, paths: []string{"a", "b", "d", "e"}}) })
-}
-
 func TestBareUndoWalksBack(t *testing.T) {
 	p := newFolder(t, map[string]string{"f": "1", "g": "g"})
 	p.destroy("printf 2 > f", taking{lost: []string{"f"}})
