@@ -69,7 +69,10 @@ func (b *Batch) Put(path string, size int64) error {
 		if own, ok := errors.AsType[*sourceError](err); ok {
 			return own.error
 		}
-		if reason := to.dir + ": " + cause(err).Error(); !slices.Contains(refused.Causes, reason) {
+		if errno, ok := errors.AsType[syscall.Errno](err); ok {
+			err = errno
+		}
+		if reason := to.dir + ": " + err.Error(); !slices.Contains(refused.Causes, reason) {
 			refused.Causes = append(refused.Causes, reason)
 		}
 	}

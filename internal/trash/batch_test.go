@@ -227,6 +227,17 @@ func TestACopyLeavesWhatIsWrittenMeanwhile(t *testing.T) {
 	}
 }
 
+func TestRestoresFromAReadOnlyTrash(t *testing.T) {
+	_, dir := newWorkspace(t, map[string]string{"trashed/a": "a"})
+	readOnly := mover{before: func(step string) error {
+		return map[string]error{"rename": syscall.EXDEV, "remove": syscall.EROFS}[step]
+	}}
+	must(t, readOnly.restore(filepath.Join(dir, "trashed"), filepath.Join(dir, "back")))
+	if diff := cmp.Diff(tree(t, filepath.Join(dir, "trashed")), tree(t, filepath.Join(dir, "back"))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRecordVersions(t *testing.T) {
 	sample, err := os.ReadFile("testdata/v1/notes.txt.trashinfo")
 	must(t, err)

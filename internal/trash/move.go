@@ -19,7 +19,10 @@ type mover struct {
 }
 
 // sourceError is a failure that another trash would not cure.
-type sourceError struct{ error }
+type sourceError struct {
+	error
+	copied bool // only the original's removal failed
+}
 
 func (m mover) step(name string) error {
 	if m.before == nil {
@@ -28,10 +31,17 @@ func (m mover) step(name string) error {
 	return m.before(name)
 }
 
-// Move renames from to a free path, or across file systems copies it first.
-func Move(from, to string) error {
+// Restore moves something out of a trash to a free path. From a trash that is
+// read-only, as in a sandbox, it is copied.
+func Restore(from, to string) error { return mover{}.restore(from, to) }
+
+func (m mover) restore(from, to string) error {
 	staging := filepath.Join(filepath.Dir(to), stagingPrefix+NewID())
-	return mover{}.move(from, to, staging, func() error { return nil })
+	err := m.move(from, to, staging, func() error { return nil })
+	if own, ok := errors.AsType[*sourceError](err); ok && own.copied {
+		return nil
+	}
+	return err
 }
 
 // move calls settle between making a copy safe and removing the original.
@@ -42,7 +52,7 @@ func (m mover) move(from, to, staging string, settle func() error) error {
 	}
 	if !errors.Is(err, syscall.EXDEV) {
 		if _, statErr := os.Lstat(from); err != nil && (statErr != nil || errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.EBUSY)) {
-			return &sourceError{err}
+			return &sourceError{error: err}
 		}
 		return err
 	}
@@ -66,7 +76,7 @@ func (m mover) move(from, to, staging string, settle func() error) error {
 		return err
 	}
 	if err := c.removeOriginals(); err != nil {
-		return &sourceError{fmt.Errorf("it was copied to %s, but %s", to, err.Error())}
+		return &sourceError{fmt.Errorf("it was copied to %s, but %s", to, err.Error()), true}
 	}
 	return nil
 }

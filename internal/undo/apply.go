@@ -213,7 +213,7 @@ func (w writer) apply(c change) error {
 		if err := trash.RemoveTree(path); err != nil {
 			return err
 		}
-		return trash.Move(c.after.source, path)
+		return trash.Restore(c.after.source, path)
 	}
 	return replace(now, c.after)
 }

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -23,7 +24,9 @@ func (k *checkoutPlan) wantCommitted(commit string) (err error) {
 		err = k.wantReset(commit)
 	case !k.headMovedOn:
 		k.wantRemoved()
-		err = k.wantReplaced()
+		for _, source := range k.command.sources() {
+			err = errors.Join(err, k.wantReplaced(source))
+		}
 	}
 	if err != nil {
 		return err
@@ -74,41 +77,59 @@ func (k *checkoutPlan) wantRemoved() {
 
 // wantReplaced covers git checkout REF -- PATH and git restore --source: it
 // takes back what now equals its version in a commit that the command names.
-func (k *checkoutPlan) wantReplaced() error {
-	for _, source := range k.command.sources() {
-		moves, err := k.now.diff(k.now.Head.Commit, source)
-		if err != nil {
-			continue // the word is a path
+func (k *checkoutPlan) wantReplaced(source string) error {
+	moves := k.suspects(source)
+	theirs := map[raw]staging{}
+	for _, m := range moves {
+		theirs[m.Path] = m.To
+	}
+	files, err := k.checkOut(theirs)
+	if err != nil {
+		return err
+	}
+	for _, m := range moves {
+		f, isFile := files[m.Path]
+		if now, _ := describeReal(string(f.Path), string(k.now.Root)); !isFile || !f.isMetBy(now) {
+			continue
+		}
+		if !k.wasDirty[m.Path] {
+			k.index[m.Path], k.fetch[m.Path] = m.From, m.From
 		}
 		for _, was := range k.saved.Dirty {
-			is, differs := k.now.dirty[was.Path], func(m indexMove) bool { return m.Path == was.Path }
-			if is.modified && was.Work != nil && was.Work.Kind == absent && !slices.ContainsFunc(moves, differs) {
-				moves = append(moves, indexMove{was.Path, move[staging]{is.committed, is.committed}})
-			}
-		}
-		theirs := map[raw]staging{}
-		for _, m := range moves {
-			if _, isDirty := k.now.dirty[m.Path]; isDirty || k.wasDirty[m.Path] {
-				theirs[m.Path] = m.To
-			}
-		}
-		files, err := k.checkOut(theirs)
-		if err != nil {
-			return err
-		}
-		for _, m := range moves {
-			f, isCandidate := files[m.Path]
-			if now, _ := describeReal(string(f.Path), string(k.now.Root)); !isCandidate || !f.isMetBy(now) {
-				continue
-			}
-			if k.wasDirty[m.Path] {
-				k.replaced[m.Path] = true
-			} else {
-				k.index[m.Path], k.fetch[m.Path] = m.From, m.From
+			// A file also displaces a folder of its name, and a file named as its folder.
+			inTheWay := trash.Within(string(was.Path), string(m.Path)) || trash.Within(string(m.Path), string(was.Path))
+			if was.Path == m.Path || inTheWay && f.Kind != absent {
+				k.replaced[was.Path] = true
 			}
 		}
 	}
 	return nil
+}
+
+// suspects lists the dirty paths that source could have changed, each with its
+// version in HEAD and in source.
+func (k *checkoutPlan) suspects(source string) []indexMove {
+	moves, err := k.now.diff(k.now.Head.Commit, source)
+	if err != nil {
+		return nil // the word is a path
+	}
+	differs := map[raw]bool{}
+	moves = slices.DeleteFunc(moves, func(m indexMove) bool {
+		_, isDirty := k.now.dirty[m.Path]
+		differs[m.Path] = true
+		return !isDirty && !k.wasDirty[m.Path]
+	})
+	for _, was := range k.saved.Dirty {
+		if was.Work == nil || was.Work.Kind != absent || differs[was.Path] {
+			continue
+		}
+		committed := k.now.index[was.Path]
+		if is, isDirty := k.now.dirty[was.Path]; isDirty {
+			committed = is.committed
+		}
+		moves = append(moves, indexMove{was.Path, move[staging]{committed, committed}})
+	}
+	return moves
 }
 
 // diff returns the entries that differ between two commits.

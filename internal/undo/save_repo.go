@@ -91,27 +91,22 @@ func (r *repoState) looseObjects(withBystanders bool) []string {
 	if r.Head.Commit != "" {
 		kept = append(kept, "^"+r.Head.Commit)
 	}
-	if !slices.ContainsFunc(r.Branches, r.isDeleted) {
-		return orNothing(wanted, kept)
-	}
-	for _, b := range r.Branches {
-		if r.isDeleted(b) {
-			wanted = append(wanted, b.Commit)
-		} else {
-			kept = append(kept, "^"+b.Commit)
+	if slices.ContainsFunc(r.Branches, r.isDeleted) {
+		for _, b := range r.Branches {
+			if r.isDeleted(b) {
+				wanted = append(wanted, b.Commit)
+			} else {
+				kept = append(kept, "^"+b.Commit)
+			}
 		}
 	}
-	return orNothing(wanted, kept)
-}
-
-func (r *repoState) isDeleted(b branch) bool { return b.Lost && b.Name != r.Head.Branch }
-
-func orNothing(wanted, kept []string) []string {
 	if len(wanted) == 0 {
 		return nil
 	}
 	return append(wanted, kept...)
 }
+
+func (r *repoState) isDeleted(b branch) bool { return b.Lost && b.Name != r.Head.Branch }
 
 // pack stores the objects of some revisions as one git pack.
 func (s *snapshot) pack(ctx context.Context, repo *git.Repo, revisions []string) (*gitPack, error) {
