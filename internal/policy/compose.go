@@ -1,10 +1,12 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -97,14 +99,12 @@ func joinEdits(a, b effect.Edit) effect.Edit {
 }
 
 // settleConflicts handles two rules that give one program or field different
-// values. The later layer wins. Within a layer order must not matter, so neither does.
+// values. A locked rule wins, and then the later layer. Within a layer order
+// must not matter, so neither does.
 func (d *decider) settleConflicts() {
 	// By name within a layer, so that added arguments don't follow the order of rules either.
 	slices.SortStableFunc(d.rewrites, func(a, b *rewrite) int {
-		if a.entry.Layer != b.entry.Layer {
-			return a.entry.rank() - b.entry.rank()
-		}
-		return strings.Compare(a.hit.Rule, b.hit.Rule)
+		return cmp.Or(cmp.Compare(a.precedence(), b.precedence()), strings.Compare(a.hit.Rule, b.hit.Rule))
 	})
 	type claim struct {
 		by    *rewrite
@@ -117,8 +117,8 @@ func (d *decider) settleConflicts() {
 		case !ok:
 			claims[target] = claim{r, value}
 		case sameJSON(rival.value, value):
-		case rival.by.entry.Layer != r.entry.Layer:
-			d.holdBack(r, rival.by.hit.Rule+", from a later layer, changes the same thing")
+		case rival.by.precedence() != r.precedence():
+			d.holdBack(r, rival.by.hit.Rule+" takes precedence, and changes the same thing")
 			return true
 		default:
 			r.err = fmt.Errorf("%s and %s change the same thing in different ways", r.hit.Rule, rival.by.hit.Rule)
@@ -130,6 +130,13 @@ func (d *decider) settleConflicts() {
 		r.edits = slices.DeleteFunc(r.edits, func(e effect.Edit) bool { return len(e.Head) > 0 && loses(r, e.Segment, e.Head) })
 		maps.DeleteFunc(r.set, func(field string, value any) bool { return loses(r, field, value) })
 	}
+}
+
+func (r *rewrite) precedence() int {
+	if r.entry.Locked {
+		return math.MaxInt
+	}
+	return r.entry.rank()
 }
 
 // correction gives the model the call that a rewrite would have made.

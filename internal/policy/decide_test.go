@@ -142,7 +142,8 @@ func TestRewrites(t *testing.T) {
 		{files{user: rewriteOf("r", "restricted", "replace_head = 'uv'")}, "restricted", "", "", "the host's own deny or ask rules names restricted"},
 		{files{user: pnpm}, "ssh box npm i", "", "", "npm runs on another machine"},
 		{files{user: pnpm + yarn}, "npm i", "pnpm:deny yarn:deny", "", "change the same thing in different ways"},
-		{files{system: yarn, user: pnpm}, "npm i", "pnpm:rewrite", "pnpm i", "yarn: pnpm, from a later layer"},
+		{files{system: yarn, user: pnpm}, "npm i", "pnpm:rewrite", "pnpm i", "yarn: pnpm takes precedence"},
+		{files{system: "locked = ['yarn']\n" + yarn, user: pnpm}, "npm i", "yarn:rewrite", "yarn i", "pnpm: yarn takes precedence"},
 		{files{project: pnpm}, "cd web && npm i", "pnpm:deny", "", "Run this instead: cd web && pnpm i"},
 		{files{user: "actions.pnpm = 'deny'\n" + pnpm}, "npm i", "pnpm:deny", "", "Use pnpm instead."},
 		{files{user: whole + "match.command.matches = 'npm'"}, "npm i", "whole:rewrite", "pnpm i", ""},
@@ -181,6 +182,7 @@ func TestNearest(t *testing.T) {
 		"[[rules]]\nname = 'install'\naction.kind = 'deny'\nmatch = { any = 'parsed.segments', head.is = 'npm', args.0.is = 'install' }")
 	for command, want := range map[string]string{
 		"npm view": `install: args.0 = { is = "install" }, but it is "view"`,
+		"ls":       `codex: head = { is = "x" }, but it is "ls"`,
 		"drop":     "drop: it matches, but it is off (disabled by ",
 		"prune":    "prune: it matches, but an exception lifts it",
 		"x":        "codex: it matches, but it applies only on codex",

@@ -11,7 +11,7 @@ import (
 )
 
 // Nearest names the rule that came closest to firing on a call, and what kept it
-// from doing so. Between equals it picks the one from the later layer.
+// from doing so. If as many conditions hold for two, the later layer's is nearer.
 func (p *Policy) Nearest(a *effect.Analysis, o Options) (name, failedCondition string, ok bool) {
 	d := decider{Matcher: rule.Matcher{Analysis: a}, options: &o}
 	var best rule.Miss
@@ -21,7 +21,11 @@ func (p *Policy) Nearest(a *effect.Analysis, o Options) (name, failedCondition s
 			continue
 		}
 		miss := d.miss(e)
-		if miss.Nearer(best) || miss.Why != "" && !best.Nearer(miss) && e.rank() > nearest.rank() {
+		nearer := miss.Nearer(best)
+		if nearest != nil && miss.Why != "" && miss.Held == best.Held && e.rank() != nearest.rank() {
+			nearer = e.rank() > nearest.rank()
+		}
+		if nearer {
 			best, nearest = miss, e
 		}
 	}
