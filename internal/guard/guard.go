@@ -68,7 +68,7 @@ type Judgement struct {
 // Judge says what the hook would answer, but for grants and codes. It has no side effects.
 func (g *Guard) Judge(c *call.Call) Judgement {
 	j := g.assess(c)
-	j.Verdict = g.settle(&j, rehearsal{}).Verdict
+	j.Verdict = g.settle(&j, rehearsal{needsLoss: g.Unattended && j.Action == call.Ask}).Verdict
 	return j
 }
 

@@ -24,13 +24,19 @@ type keeper interface {
 	isNew(policy.Hit) bool
 }
 
-// rehearsal is the keeper of a dry run.
-type rehearsal struct{}
+// rehearsal is the keeper of a dry run, in which every checkpoint succeeds.
+type rehearsal struct {
+	needsLoss bool // working it out runs git, and only an unattended ask depends on it
+}
 
 func (rehearsal) pass() *grant.Pass          { return nil }
 func (rehearsal) code([]string, bool) string { return "" }
 func (rehearsal) isNew(policy.Hit) bool      { return true }
-func (rehearsal) checkpoint(a *effect.Analysis) (call.Destruction, error) {
+
+func (r rehearsal) checkpoint(a *effect.Analysis) (call.Destruction, error) {
+	if !r.needsLoss {
+		return call.Destruction{}, nil
+	}
 	return destruction(a)
 }
 
@@ -61,10 +67,8 @@ func (g *Guard) settle(j *Judgement, k keeper) outcome {
 		return afterCall(j, k)
 	case j.call.Event == call.Permission:
 		return g.permission(j)
-	case len(j.enforced) == 0 && k == rehearsal{}:
-		return outcome{} // spares a replay the cost of asking git what each call would lose
 	}
-	s := settlement{Guard: g, Judgement: j, keeper: k, hits: j.enforced}
+	s := settlement{Guard: g, Judgement: j, keeper: k, hits: slices.Clone(j.enforced)}
 	return s.beforeCall()
 }
 
@@ -106,35 +110,39 @@ func (s *settlement) beforeCall() outcome {
 	if s.stopped() && s.grantable() {
 		s.granted = s.pass()
 	}
-	if s.granted == nil && s.denied() && !s.mayGoUnattended() {
+	if !s.denied() || s.mayGoUnattended() {
+		s.keepCopy()
+	}
+	if s.denied() {
 		return s.deny()
 	}
+	return s.proceed()
+}
+
+// keepCopy takes the checkpoint. Its failure raises an ask, and its success may settle one.
+func (s *settlement) keepCopy() {
 	saved, err := s.checkpoint(s.running())
 	switch s.noCopy = err; {
 	case err != nil && !s.Policy.Observe && !s.acceptsNoCopy():
 		if s.granted != nil {
 			s.hits, s.granted = having(s.hits, call.Context, call.Rewrite), nil
 		}
-		s.hits = append(slices.Clone(s.hits), noCopyObjection(err))
+		s.hits = append(s.hits, noCopyObjection(err))
 	case err == nil && s.granted == nil && s.mayGoUnattended() && s.covers(saved):
-		s.hits = slices.Clone(s.hits)
 		for i, hit := range s.hits {
 			if hit.Action == call.Ask {
 				s.hits[i].Action, s.hits[i].Message = call.Context, wentAheadUnattended
 			}
 		}
 	}
-	if s.granted == nil && s.denied() {
-		return s.deny()
-	}
-	return s.proceed()
 }
 
 func (s *settlement) stopped() bool { return strongest(s.hits) >= call.Ask || s.lacksRewrite() }
 
 func (s *settlement) denied() bool {
 	action := strongest(s.hits)
-	return action == call.Deny || s.lacksRewrite() || action == call.Ask && (s.Unattended || !s.abilities.Ask)
+	cannotAsk := s.Unattended || !s.abilities.Ask
+	return s.granted == nil && (action == call.Deny || s.lacksRewrite() || action == call.Ask && cannotAsk)
 }
 
 func (s *settlement) lacksRewrite() bool { return s.rewritten != nil && !s.abilities.Rewrite }
