@@ -4,6 +4,7 @@
 package approve
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -26,16 +27,28 @@ func Safe(a *effect.Analysis, packageScripts bool) bool {
 			return false
 		}
 	}
-	for _, s := range a.Segments {
+	for i, s := range a.Segments {
 		at := place{root, s.Dir}
 		if s.Dir == "" || !at.holds(".") || !plainSegment(s) || !all(s.Args, at.holdsMatches) {
 			return false
 		}
-		if !readsOnly(s, at) && !runsTests(s, at) && (!packageScripts || !runsTestScript(s)) {
+		known := readsOnly(s, at) || runsTests(s, at) || packageScripts && runsTestScript(s) || i == 0 && surelyEnters(s, at)
+		if !known {
 			return false
 		}
 	}
 	return true
+}
+
+// surelyEnters accepts a cd that can't fail. After one that fails or is skipped,
+// the line's paths would not be the ones that were checked.
+func surelyEnters(s *effect.Segment, at place) bool {
+	if s.Head != "cd" || len(s.Args) != 1 || len(s.Wrappers) > 0 || len(s.Effects) > 0 {
+		return false
+	}
+	dir := s.Args[0]
+	_, err := os.Stat(at.absolute(dir) + separator + ".")
+	return err == nil && !strings.HasPrefix(dir, "-") && !strings.ContainsAny(dir, wildcards) && at.holds(dir)
 }
 
 // leavesSandbox reports a call for which the prompt is all that guards Claude Code's sandbox.
@@ -47,8 +60,12 @@ func leavesSandbox(c *call.Call) bool {
 // plainSegment reports whether the program is run by its bare name, in an
 // environment that can't make it run another.
 func plainSegment(s *effect.Segment) bool {
+	wrappers := s.Wrappers
+	if n := len(wrappers); n > 0 && s.Head == "pytest" && listed("python python3", wrappers[n-1]) {
+		wrappers = wrappers[:n-1] // python has a segment of its own
+	}
 	return s.Program == s.Head && !s.Unknown && len(s.Traits) == 0 && all(s.Env, harmlessVariable) &&
-		len(s.Wrappers) <= 1 && all(s.Wrappers, harmlessWrapper) // only a first word is known to be a bare name
+		len(wrappers) <= 1 && all(wrappers, harmlessWrapper) // only a first word is known to be a bare name
 }
 
 func harmlessWrapper(name string) bool { return listed("timeout nice time command", name) }

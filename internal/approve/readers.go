@@ -13,8 +13,6 @@ func readsOnly(s *effect.Segment, at place) bool {
 		return true
 	case "printf":
 		return len(args) > 0 && plainFormat(args[0])
-	case "cd":
-		return len(args) == 1 && !strings.HasPrefix(args[0], "-") && at.holds(args[0])
 	case "grep", "egrep", "fgrep":
 		return grepUsage.allowsSearch(args, at)
 	case "rg":

@@ -27,7 +27,7 @@ func onFailure(event call.Event, err error, closed bool) call.Verdict {
 	case !canStop(event):
 		return call.Verdict{Warning: "steer: " + cause}
 	case isLimit(err):
-		return call.Verdict{Action: call.Deny, Reason: "steer: " + cause + ", so the call can't be judged. Split it into smaller, simpler calls."}
+		return call.Verdict{Action: call.Deny, Reason: "steer: this call can't be judged: " + cause + ". Do it in smaller, simpler steps."}
 	case closed:
 		return call.Verdict{Action: call.Deny, Reason: "steer: " + cause + ". " + failsClosed}
 	}

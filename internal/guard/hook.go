@@ -19,8 +19,9 @@ const (
 	stdinBudget = 1500 * time.Millisecond
 	totalBudget = 4400 * time.Millisecond
 
-	// largePayload is the size from which judging is watched by a timer.
+	// From these sizes on, judging is worth the cost of a timer.
 	largePayload = 16 << 10
+	largeCommand = 2 << 10
 )
 
 // Hook answers one call of a host and returns the exit code. args follow `steer hook`.
@@ -82,10 +83,10 @@ func (h *hook) judge(args []string, stdin io.Reader) error {
 		}
 		return nil
 	}
-	if size < largePayload {
+	if size < largePayload && len(c.Command) < largeCommand {
 		h.judgement = h.assess(g, c)
 	} else {
-		late := &call.LimitError{Limit: "the call is too large to analyse before the host stops waiting"}
+		late := &call.LimitError{Limit: "analysing it takes longer than the host would wait"}
 		if h.judgement, err = before(h.deadline(), late, func() (Judgement, error) { return h.assess(g, c), nil }); err != nil {
 			return err
 		}

@@ -70,9 +70,13 @@ func (s *settlement) explanation() []string {
 
 // note is what the model is told beside a call that may run.
 func (s *settlement) note() string {
-	return hitLines(slices.DeleteFunc(having(s.hits, call.Context, call.Rewrite), func(hit policy.Hit) bool {
-		return hit.Action == call.Rewrite && hit.Message == ""
-	}))
+	notes := having(s.hits, call.Context)
+	for _, hit := range having(s.hits, call.Rewrite) {
+		if hit.Message != "" {
+			notes = append(notes, policy.Hit{Rule: hit.Rule, Message: hit.Message})
+		}
+	}
+	return hitLines(notes)
 }
 
 // PendingTrust says that project files wait for `steer trust`.
