@@ -30,7 +30,8 @@ type driver struct {
 	cautiousHome map[string]string        // files that the latter needs too
 	hooksOff     []string                 // further arguments that switch hooks off; only for a host whose transcripts steer reads
 
-	envFile string // a secret file to write in place of .env
+	// Stand-ins for .env and package.json, on a host that guards those by itself.
+	envFile, protectedFile string
 
 	shell func(command string) toolCall
 	write func(path, content string) toolCall

@@ -32,12 +32,13 @@ func gemini() driver {
 			"GOOGLE_GEMINI_BASE_URL=" + modelURL, "GEMINI_API_KEY=" + madeUpKey,
 			"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true",
 		},
-		permissive:   append([]string{"--approval-mode", "yolo"}, run...),
-		cautious:     run,
-		cautiousHome: map[string]string{".gemini/policies/echo.toml": geminiAllowsOnlyEcho},
-		envFile:      ".env.local", // its file tools refuse .env by themselves, so that would prove nothing
-		shell:        shellTool("run_shell_command"),
-		write:        writeTool("write_file", "file_path", "content"),
+		permissive:    append([]string{"--approval-mode", "yolo"}, run...),
+		cautious:      run,
+		cautiousHome:  map[string]string{".gemini/policies/echo.toml": geminiAllowsOnlyEcho},
+		envFile:       ".env.local",    // its file tools refuse .env
+		protectedFile: "schema.prisma", // and, headless, package.json
+		shell:         shellTool("run_shell_command"),
+		write:         writeTool("write_file", "file_path", "content"),
 		edit: func(path, from, to string) []toolCall {
 			return []toolCall{{name: "replace", args: object{"file_path": path, "old_string": from, "new_string": to, "instruction": "edit"}}}
 		},

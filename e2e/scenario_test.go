@@ -124,11 +124,14 @@ func (d driver) enforces(t *testing.T, w *world) {
 }
 
 func (d driver) deliversNote(t *testing.T, w *world, s *session) {
+	const before = `{"version": "1.0.0"}`
+	path := filepath.Join(w.project, cmp.Or(d.protectedFile, "package.json"))
+	w.write(t, path, before+"\n")
 	var told string
-	for _, c := range d.edit(w.project+"/package.json", `{"version": "1.0.0"}`, `{"version": "2.0.0"}`) {
+	for _, c := range d.edit(path, before, `{"version": "2.0.0"}`) {
 		told = s.call(t, c)
 	}
-	wantText(t, "package.json", read(t, w.project+"/package.json"), "2.0.0")
+	wantText(t, path, read(t, path), "2.0.0")
 	if notes := strings.Count(told, "protected-files"); notes != 1 {
 		t.Errorf("the model got the note %d times, want once:\n%s", notes, told)
 	}
