@@ -214,9 +214,10 @@ func TestACopyLeavesWhatIsWrittenMeanwhile(t *testing.T) {
 	_, dir := newWorkspace(t, map[string]string{"d/old": "old", "d/edited": "1"})
 	b := freeDesktopBatch(dir)
 	b.mover.before = func(step string) error {
-		if step == "rename" {
+		switch step {
+		case "rename":
 			return syscall.EXDEV
-		} else if step == "publish" {
+		case "publish":
 			testenv.Write(t, dir, map[string]string{"d/new": "new", "d/edited": "22"})
 		}
 		return nil

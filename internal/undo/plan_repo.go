@@ -59,8 +59,9 @@ func (p *Plan) wantRepo(saved repoState, m *manifest) error {
 // wantDirty asks for the dirty paths that the call took, and reports whether there are any.
 func (k *checkoutPlan) wantDirty() (found bool) {
 	var deleted []raw
+	displaced := k.displaced()
 	for _, was := range k.saved.Dirty {
-		if !k.took(was) {
+		if !k.took(was) && !displaced(was) {
 			if _, reset := k.index[was.Path]; reset && was.Staged {
 				k.index[was.Path] = was.Index
 			}
@@ -101,6 +102,24 @@ func (k *checkoutPlan) took(was dirtyPath) bool {
 		discarded = len(was.Index.Entries) > 0 && k.command.runs("rm")
 	}
 	return k.replaced[was.Path] || discarded && (k.headGoesBack || was.Work.Kind == absent)
+}
+
+// displaced returns a test for the files that git silently removed to bring back
+// a deleted one: those named as its folder, or in a folder of its name.
+func (k *checkoutPlan) displaced() func(dirtyPath) bool {
+	revived, above := pathSet{}, map[string]bool{}
+	for _, was := range k.saved.Dirty {
+		if was.Work != nil && was.Work.Kind != regular && was.Work.Kind != symlink && !was.untracked() && k.took(was) {
+			revived[string(was.Path)] = true
+			for dir := filepath.Dir(string(was.Path)); dir != "."; dir = filepath.Dir(dir) {
+				above[dir] = true
+			}
+		}
+	}
+	return func(was dirtyPath) bool {
+		_, stillDirty := k.now.dirty[was.Path]
+		return !stillDirty && (above[string(was.Path)] || revived.covers(string(was.Path)))
+	}
 }
 
 // removed reports whether the path is as git rm leaves it.

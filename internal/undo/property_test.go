@@ -127,7 +127,7 @@ func checkLosesNothing(p project, before map[string]string, command string) {
 	left := twin.run("git log --all -p --format=; git diff --cached; grep -rh --exclude-dir=.git version . || true")
 	for name, description := range before {
 		if _, version, ok := strings.Cut(description, " version "); ok && name != "git" && !strings.Contains(left, "version "+version) {
-			p.t.Errorf("%s got no checkpoint, and lost %s", command, name)
+			p.t.Errorf("%s got no checkpoint, and lost %s from:\n%s", command, name, before["git"])
 		}
 	}
 }

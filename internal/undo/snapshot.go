@@ -101,7 +101,7 @@ func (s *snapshot) keep(f file) (file, error) {
 	}
 	var err error
 	if f.Kind == regular {
-		f.Hash, f.Size, err = s.store.putFile(string(f.Path))
+		f.Hash, f.Size, err = s.store.putFile(string(f.Path), f.Size)
 		s.room -= f.Size
 	}
 	return f, err

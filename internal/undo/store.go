@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -21,8 +22,9 @@ import (
 )
 
 const (
-	maxManifestBytes = 1 << 30
-	lockWait         = 3 * time.Second
+	maxManifestBytes  = 1 << 30
+	maxSmallFileBytes = 1 << 20
+	lockWait          = 3 * time.Second
 )
 
 var errNewerFormat = errors.New("was written by a newer steer; upgrade to read it")
@@ -58,12 +60,19 @@ func (s store) hold() (release func(), err error) {
 }
 
 // putFile stores a regular file's content unless the store has it already.
-func (s store) putFile(path string) (hash string, size int64, err error) {
+func (s store) putFile(path string, knownSize int64) (hash string, size int64, err error) {
 	source, err := openRegular(path)
 	if err != nil {
 		return "", 0, err
 	}
 	defer source.Close()
+	if knownSize <= maxSmallFileBytes {
+		content := bytes.NewBuffer(make([]byte, 0, knownSize+bytes.MinRead))
+		if _, err := content.ReadFrom(io.LimitReader(source, maxCallBytes)); err != nil {
+			return "", 0, err
+		}
+		return s.putSmall(content.Bytes())
+	}
 	if hash, size, err = copyHashed(io.Discard, source); err != nil || s.has(hash, size) {
 		return hash, size, err
 	}
@@ -71,6 +80,22 @@ func (s store) putFile(path string) (hash string, size int64, err error) {
 		return "", 0, err
 	}
 	return s.put(io.LimitReader(source, size))
+}
+
+// putSmall writes straight to the object's name, since a call may lose thousands
+// of files. An object that was cut short has the wrong size, and is written again.
+func (s store) putSmall(content []byte) (hash string, size int64, err error) {
+	sum := sha256.Sum256(content)
+	hash, size = hex.EncodeToString(sum[:]), int64(len(content))
+	object, err := state.OpenFile(s.objectPath(hash), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	switch {
+	case err == nil:
+		_, err = object.Write(content)
+		return hash, size, errors.Join(err, object.Close())
+	case s.has(hash, size):
+		return hash, size, nil
+	}
+	return s.put(bytes.NewReader(content))
 }
 
 func (s store) has(hash string, size int64) bool {
