@@ -236,7 +236,7 @@ func (in *invocation) env(name string) (value shell.Text, set bool) {
 // run works out what the program does. Each family reports whether it knew the program.
 func (in *invocation) run() shell.Status {
 	name := family(in.Head)
-	if in.args.has("--help --version") && in.grammarOf(name) != nil && !has("echo printf test [", name) {
+	if in.args.has("--help") && in.grammarOf(name) != nil && !has("echo printf test [ find", name) || len(in.Args) == 1 && in.Args[0] == "--version" {
 		in.printUnknown()
 		return shell.MayFail
 	}

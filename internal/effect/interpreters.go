@@ -69,7 +69,7 @@ func (in *invocation) runProgram(lang *language) {
 		in.runCode(lang, code, operands)
 		if args.has("-i") && (lang.via == viaPerl || lang.via == viaRuby) {
 			in.write(operands, howEdit)
-		} else if args.has("-p -n") && (lang.via == viaPerl || lang.via == viaRuby) {
+		} else if printsLines(args, string(code)) && (lang.via == viaPerl || lang.via == viaRuby) {
 			in.runner.Print(in.runner.Derive("", in.read(operands, howFile)))
 		}
 	case args.has(lang.exits):
@@ -86,6 +86,12 @@ func (in *invocation) runProgram(lang *language) {
 			})
 		}
 	}
+}
+
+// printsLines reports whether a Perl or Ruby one-liner prints as it goes through its files.
+func printsLines(args *arguments, code string) bool {
+	perLine, _, _ := strings.Cut(code, "END")
+	return args.has("-p") || args.has("-n") && (strings.Contains(perLine, "print") || strings.Contains(perLine, "puts") || strings.Contains(perLine, "say"))
 }
 
 // runCode lists what a program's plain calls do.

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	maxSettings      = 4 << 20
-	maxSettingsDepth = 1000
+	maxSettings = 4 << 20
+	maxBrackets = 10_000 // both parsers recurse without limit
 )
 
 // hostSettings are the files in which a host registers hooks or switches them off.
@@ -137,11 +137,15 @@ func switchesOff(text string) bool {
 type hookSettings struct {
 	hooks    []string // each of steer's entries, with its place and its matcher
 	switches []string // each setting that switches hooks off, or changes what steer reads
+	spoilers []string // each slip that makes a host drop the hooks beside it
 }
 
 func (h hookSettings) keeps(old hookSettings) bool {
-	return !slices.ContainsFunc(old.hooks, func(hook string) bool { return !slices.Contains(h.hooks, hook) }) &&
-		!slices.ContainsFunc(h.switches, func(setting string) bool { return !slices.Contains(old.switches, setting) })
+	return isSubset(old.hooks, h.hooks) && isSubset(h.switches, old.switches) && (len(h.hooks) == 0 || isSubset(h.spoilers, old.spoilers))
+}
+
+func isSubset(part, whole []string) bool {
+	return !slices.ContainsFunc(part, func(item string) bool { return !slices.Contains(whole, item) })
 }
 
 func enforcement(name, text string) (found hookSettings, readable bool) {
@@ -149,16 +153,24 @@ func enforcement(name, text string) (found hookSettings, readable bool) {
 	data := []byte(strings.TrimPrefix(text, "\ufeff"))
 	switch {
 	case strings.TrimSpace(text) == "":
-	case strings.Count(text, "[")+strings.Count(text, "{") > maxSettingsDepth*10: // both parsers recurse
+	case strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets:
 		return found, false
 	case path.Ext(name) == ".toml":
 		if toml.Unmarshal(data, &document) != nil {
 			return found, false
 		}
 	default:
+		if !json.Valid([]byte(text)) && !strings.Contains(name, "gemini") {
+			found.spoilers = append(found.spoilers, "a comment, a trailing comma or a byte-order mark")
+		}
 		standard, err := hujson.Standardize(data)
 		if err != nil || json.Unmarshal(standard, &document) != nil {
 			return found, false
+		}
+	}
+	for key := range document {
+		if strings.HasSuffix(name, ".codex/hooks.json") && key != "hooks" && key != "description" {
+			found.spoilers = append(found.spoilers, key)
 		}
 	}
 	found.collect("", document)
@@ -172,6 +184,9 @@ func (h *hookSettings) collect(at string, value any) {
 			if command, isText := value[key].(string); isText && strings.HasPrefix(at, "/hooks") && mentionsSteerHook(command) {
 				h.hooks = append(h.hooks, fmt.Sprint(at, value))
 			}
+		}
+		if strings.HasPrefix(at, "/hooks/") && isMalformedHandler(at, value) {
+			h.spoilers = append(h.spoilers, fmt.Sprint(at, value))
 		}
 		if matcher, narrows := value["matcher"]; narrows {
 			at += fmt.Sprintf("(%v)", matcher)
@@ -191,6 +206,17 @@ func (h *hookSettings) collect(at string, value any) {
 			h.switches = append(h.switches, setting)
 		}
 	}
+}
+
+func isMalformedHandler(at string, handler map[string]any) bool {
+	switch handler["timeout"].(type) {
+	case nil, float64, int64:
+	default:
+		return true
+	}
+	kind, _ := handler["type"].(string)
+	_, hasCommand := handler["command"].(string)
+	return strings.HasSuffix(at, "/hooks") && (!has("command prompt agent http mcp_tool", kind) || kind == "command" && !hasCommand)
 }
 
 var offSwitches = []string{

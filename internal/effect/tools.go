@@ -21,7 +21,9 @@ func (a *analyser) tool() {
 	}
 	switch c.Tool {
 	case call.Fetch:
-		a.fetch(shell.Literal(c.URL), dir, nil)
+		for _, url := range slices.Compact(append([]string{c.URL}, stringsIn(c.Input["urls"])...)) {
+			a.fetch(shell.Literal(url), dir, nil)
+		}
 		for _, e := range a.Effects {
 			if e.Kind == kindRead {
 				e.To = toTranscript

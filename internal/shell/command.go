@@ -20,17 +20,17 @@ type function struct {
 type activation struct {
 	function            *function
 	parallel, uncertain int
-	locals              []change
+	locals              []shadow
 	caller              *activation
 }
 
 func (r *Runner) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) outcome {
 	words := r.words(cmd.Args)
 	outerStreams, outerExports := r.streams, r.exports
-	var shadowed []change
+	var shadowed []shadow
 	for _, assignment := range cmd.Assigns {
 		if len(words) > 0 && assignment.Name != nil {
-			shadowed = append(shadowed, change{assignment.Name.Value, r.vars.get(assignment.Name.Value)})
+			shadowed = append(shadowed, r.vars.shadow(assignment.Name.Value))
 		}
 		r.assignment(assignment, len(words) > 0)
 	}
@@ -46,14 +46,9 @@ func (r *Runner) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) outc
 	}
 	r.streams = outerStreams
 	if len(shadowed) > 0 {
-		for _, c := range slices.Backward(shadowed) {
-			r.vars.set(c.name, c.binding)
-		}
+		r.vars.reveal(shadowed...)
 		if r.exports != nil && r.exports.name == shadowed[len(shadowed)-1].name {
 			r.exports = outerExports
-		}
-		if result.failure != never {
-			result = outcome{failure: r.vars.mark(), halt: result.halt}
 		}
 	}
 	return result
@@ -87,7 +82,7 @@ func (r *Runner) expandAlias(name string, alias value, args []Word) (result outc
 	for _, arg := range args {
 		line += " " + Quote(arg)
 	}
-	defer r.vars.set(aliasKey+name, binding{alias})
+	defer r.vars.reveal(r.vars.shadow(aliasKey + name))
 	r.vars.set(aliasKey+name, nil) // an alias isn't expanded within itself
 	r.Nest(func() { r.settle(r.script(&source{text: line})) })
 	return r.mayFail()
@@ -136,7 +131,7 @@ func (r *Runner) callFunction(f *function, words []Word) outcome {
 		return r.mayFail()
 	}
 	own := &activation{function: f, parallel: r.parallel, uncertain: r.uncertain, caller: r.function}
-	own.locals = []change{{argumentsKey, r.vars.get(argumentsKey)}}
+	own.locals = []shadow{r.vars.shadow(argumentsKey)}
 	outer, halted := r.source, goesOn
 	r.setPositional(args)
 	r.function, r.source = own, f.source
@@ -149,9 +144,7 @@ func (r *Runner) callFunction(f *function, words []Word) outcome {
 		})
 	})
 	r.function, r.source = own.caller, outer
-	for _, local := range slices.Backward(own.locals) {
-		r.vars.set(local.name, local.binding)
-	}
+	r.vars.reveal(own.locals...)
 	return outcome{failure: r.vars.mark(), halt: halted}
 }
 
@@ -235,7 +228,7 @@ func (r *Runner) declare(decl *syntax.DeclClause) {
 			return
 		}
 		if local && r.function != nil {
-			r.function.locals = append(r.function.locals, change{name, r.vars.get(name)})
+			r.function.locals = append(r.function.locals, r.vars.shadow(name))
 		}
 		switch {
 		case set != nil:

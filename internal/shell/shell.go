@@ -186,7 +186,7 @@ func (r *Runner) RunScript(cmd *Command, script Script) {
 
 func (r *Runner) sourceScript(script Script) {
 	if len(script.Args) > 1 {
-		defer r.vars.set(argumentsKey, r.vars.get(argumentsKey))
+		defer r.vars.reveal(r.vars.shadow(argumentsKey))
 		r.setPositional(script.Args[1:])
 	}
 	r.catchEscapes(func() { r.settle(r.script(nestedSource(script.Text))) })

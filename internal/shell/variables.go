@@ -108,6 +108,35 @@ func (v *variables) rollBack(to mark) []change {
 	return undone
 }
 
+// shadow is a binding that is hidden for a while, by a local variable or a prefix assignment.
+type shadow struct {
+	change
+	since mark
+}
+
+func (v *variables) shadow(name string) shadow { return shadow{change{name, v.get(name)}, v.mark()} }
+
+// reveal brings hidden bindings back, and takes what hid them out of the
+// journal, so that no later blur admits it.
+func (v *variables) reveal(shadows ...shadow) {
+	if len(shadows) == 0 {
+		return
+	}
+	earliest, first := v.mark(), make(map[string]shadow, len(shadows))
+	for _, s := range slices.Backward(shadows) {
+		earliest, first[s.name] = min(earliest, s.since), s
+	}
+	for at := earliest; at < v.mark(); at++ {
+		if s, hidden := first[v.journal[at].name]; hidden && at >= s.since {
+			v.journal[at].binding = s.binding
+		}
+	}
+	for _, s := range shadows {
+		v.set(s.name, first[s.name].binding)
+		v.journal[len(v.journal)-1].binding = first[s.name].binding
+	}
+}
+
 // blur admits that whatever changed since a moment may not have happened.
 func (v *variables) blur(since mark) {
 	if since < v.mark() {
