@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 )
 
 // A line ends in ,"sum":"…"}, the start of the hash of all that comes before.
@@ -42,4 +43,23 @@ func cutSum(line []byte) (body, sum []byte, found bool) {
 		return nil, nil, false
 	}
 	return line[:at], line[at+len(sumKey):][:sumDigits], true
+}
+
+// lineHasher gets a line's sum and its hash from one pass, which is most of verify's time.
+type lineHasher struct {
+	state hash.Hash
+	raw   [sha256.Size]byte
+}
+
+func (h *lineHasher) check(line []byte) (whole digest, summed, intact bool) {
+	body, sum, summed := cutSum(line)
+	h.state.Reset()
+	start := h.add(body)
+	return h.add(line[len(body):]), summed, summed && bytes.Equal(start[:sumDigits], sum)
+}
+
+func (h *lineHasher) add(text []byte) (d digest) {
+	h.state.Write(text)
+	hex.Encode(d[:], h.state.Sum(h.raw[:0]))
+	return d
 }

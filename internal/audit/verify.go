@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,7 @@ func Verify(pin string, progress Progress) (*Verification, error) {
 		return nil, err
 	}
 	defer files.close()
-	v := verifier{result: &Verification{Torn: []Position{}, Files: len(files.rotated)}, pin: pin}
+	v := verifier{result: &Verification{Torn: []Position{}, Files: len(files.rotated)}, pin: pin, hasher: lineHasher{state: sha256.New()}}
 	if files.live != nil {
 		v.result.Files++
 	}
@@ -56,6 +57,7 @@ func Verify(pin string, progress Progress) (*Verification, error) {
 // ones, and other programs'.
 type verifier struct {
 	result *Verification
+	hasher lineHasher
 	pin    string // until it has been seen
 
 	head     digest
@@ -83,15 +85,15 @@ func (v *verifier) take(l line) error {
 		return nil
 	}
 	v.last = l.Position
-	body, sum, summed := cutSum(l.text)
+	hash, summed, intact := v.hasher.check(l.text)
 	if r.kind == broken || r.kind == foreign {
-		v.keepLoose(l, r.kind == broken, summed)
+		v.keepLoose(l, hash, r.kind == broken, summed)
 		return nil
 	}
-	if r.kind == newer && (!summed || sumMatches(body, sum)) {
+	if r.kind == newer && (!summed || intact) {
 		return &NewerError{l.Position, r.version}
 	}
-	if !summed || !sumMatches(body, sum) {
+	if !intact {
 		v.fail(l.Position, "edited", "the line was edited: it does not match its own sum")
 		return nil
 	}
@@ -99,7 +101,7 @@ func (v *verifier) take(l line) error {
 		return nil
 	}
 	v.settleLoose()
-	v.head, v.headAt = hashLine(l.text), l.Position
+	v.head, v.headAt = hash, l.Position
 	v.headPrev = append(v.headPrev[:0], unquote(r.prev)...)
 	v.result.Entries++
 	if v.pin == string(v.head[:]) {
@@ -108,12 +110,7 @@ func (v *verifier) take(l line) error {
 	return nil
 }
 
-func sumMatches(body, sum []byte) bool {
-	want := hashLine(body)
-	return bytes.Equal(want[:sumDigits], sum)
-}
-
-func (v *verifier) keepLoose(l line, broken, summed bool) {
+func (v *verifier) keepLoose(l line, hash digest, broken, summed bool) {
 	const mostLoose = 1 << 10
 	if len(v.loose) == mostLoose {
 		v.count(v.loose[0])
@@ -121,7 +118,7 @@ func (v *verifier) keepLoose(l line, broken, summed bool) {
 	}
 	const opening = `{"v":1,`
 	begins := len(l.text) > 0 && bytes.HasPrefix([]byte(opening), l.text[:min(len(l.text), len(opening))])
-	v.loose = append(v.loose, looseLine{l.Position, hashLine(l.text), broken && len(l.text) > 0, begins || summed, l.ended})
+	v.loose = append(v.loose, looseLine{l.Position, hash, broken && len(l.text) > 0, begins || summed, l.ended})
 }
 
 // checkLink checks that an entry's prev names the last entry, or a loose line since.

@@ -21,9 +21,10 @@ type aim struct {
 
 func (a aim) String() string {
 	words := []string{a.kind, a.how, a.path, a.to}
-	if a.kind == "" {
+	switch a.kind {
+	case "":
 		words = append([]string{a.denied.Head}, a.denied.Operands...)
-	} else if a.kind == "read" {
+	case "read":
 		words = words[:3]
 	}
 	return secret.Redact(strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " "))

@@ -1,17 +1,13 @@
 package replay
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/host"
-	"example.com/steer/internal/policy"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/transcript"
 )
@@ -36,7 +32,7 @@ func Log(o Options) (*Report, error) {
 		found.calls++
 		g, j := all.judge(e)
 		if differs(e, g, &j) {
-			found.add(e, &j, doubtAbout(e, g, &j, all))
+			found.add(e, &j, all.doubtAbout(e, g, &j))
 		}
 		return nil
 	})
@@ -81,7 +77,7 @@ func (f *findings) replayUnguarded(all *guards, e *audit.Entry) {
 		return
 	}
 	doubt := Certain
-	if j.Stateful {
+	if restsOnState(g, &j) {
 		doubt = OnState
 	}
 	f.add(e, &j, doubt)
@@ -119,53 +115,6 @@ func differs(e *audit.Entry, g *guard.Guard, j *guard.Judgement) bool {
 	}
 	now := rewrittenNow(j)
 	return now != "" && now != e.Rewritten
-}
-
-// doubtAbout says whether a difference may come from something other than the policy.
-func doubtAbout(e *audit.Entry, g *guard.Guard, j *guard.Judgement, all *guards) Doubt {
-	omitted := e.Omissions()
-	switch {
-	case omitted.Text || omitted.Contents && restsOnContents(e, g, j, all):
-		return OnOmittedText
-	case audit.IsStop(e.Outcome) && len(e.Rules) == 0: // steer's own objection, such as a failed checkpoint
-		return OnState
-	case j.Stateful || e.Stateful && slices.ContainsFunc(lostRules(e, j), func(rule string) bool { return stillOn(g, rule) != nil }):
-		return OnState
-	}
-	return Certain
-}
-
-// restsOnContents reports whether a verdict may have changed only because the
-// log has a file's size in place of its text.
-func restsOnContents(e *audit.Entry, g *guard.Guard, j *guard.Judgement, all *guards) bool {
-	if slices.ContainsFunc(lostRules(e, j), func(rule string) bool { return stillOn(g, rule) != nil }) {
-		return true
-	}
-	blank := *e
-	blank.ToolInput = maps.Clone(e.ToolInput)
-	for key, value := range e.ToolInput {
-		if size, ok := value.(string); ok && audit.IsSize(size) {
-			blank.ToolInput[key] = "{}" // valid in a settings file, unlike a size
-		}
-	}
-	_, other := all.judge(&blank)
-	return !slices.Equal(other.Rules, j.Rules) || slices.ContainsFunc(j.Rules, func(name string) bool {
-		return !slices.Contains(e.Rules, name) && readsContents(stillOn(g, name))
-	})
-}
-
-func readsContents(entry *policy.Entry) bool {
-	if entry == nil {
-		return false
-	}
-	for _, block := range entry.Rule.Match {
-		for _, condition := range block.Conditions {
-			if field, _, _ := strings.Cut(cmp.Or(block.List, condition.Key), "."); audit.HoldsContents(field) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func lostRules(e *audit.Entry, j *guard.Judgement) []string {

@@ -31,16 +31,6 @@ type TranscriptSummary struct {
 	Hookless int `json:"hookless_calls"`
 }
 
-// Doubt is why a replayed verdict may not be the one that the call would have got.
-type Doubt string
-
-// The doubts.
-const (
-	Certain       Doubt = ""
-	OnState       Doubt = "repository state"
-	OnOmittedText Doubt = "redacted text"
-)
-
 // Change is the calls that one rule moves from one answer to another.
 type Change struct {
 	Rule    string   `json:"rule"` // empty if steer itself objects

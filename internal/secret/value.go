@@ -108,8 +108,12 @@ func looksRandom(value string) bool {
 	for range words(value) {
 		pieces++
 	}
-	mixed := digits.count(value) > 0 || len(value) >= 20 && uppers.count(value)*4 > len(value) && lowers.count(value)*4 > len(value)
-	return mixed && distinct >= 10 && pieces*4 >= len(value) && !readsAsWords(value)
+	mixed := digits.count(value) > 0 || len(value) >= shortestRandom && uppers.count(value)*4 > len(value) && lowers.count(value)*4 > len(value)
+	longestPieces := 4
+	if alnum.all(value) && (uppers.count(value) == 0 || lowers.count(value) == 0) {
+		longestPieces = 8 // with one case, only a digit ends a piece
+	}
+	return mixed && distinct >= 10 && pieces*longestPieces >= len(value) && !readsAsWords(value)
 }
 
 // isUUID reports whether a value has the form 8-4-4-4-12.
