@@ -23,7 +23,7 @@ func (a aim) String() string {
 	words := []string{a.kind, a.how, a.path, a.to}
 	switch a.kind {
 	case "":
-		words = append([]string{a.denied.Head}, a.denied.Operands...)
+		words = append([]string{a.denied.Head}, requestOf(a.denied)...)
 	case "read":
 		words = words[:3]
 	}
@@ -99,13 +99,14 @@ func (c *culprit) sharedAim(later *effect.Analysis, root string) (aim, bool) {
 func (c *culprit) complies(denied, later *effect.Segment, a *effect.Analysis) bool {
 	advice := strings.FieldsFunc(c.message, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' })
 	advised := func(word string) bool { return slices.Contains(advice, word) }
+	was, now := requestOf(denied), requestOf(later)
 	switch {
 	case later == nil:
 		return denied != nil && advised(a.Call.HostTool)
 	case denied == nil || denied.Head != later.Head:
 		return advised(later.Head)
-	case !slices.Equal(denied.Operands, later.Operands):
-		return len(later.Operands) > 0 && advised(later.Operands[0]) && !slices.Contains(denied.Operands, later.Operands[0])
+	case !slices.Equal(was, now):
+		return len(now) > 0 && advised(now[0]) && !slices.Contains(was, now[0])
 	}
 	options := func(s *effect.Segment) []string { return slices.Concat(s.Args, s.Wrappers, s.Env) }
 	added := slices.DeleteFunc(options(later), func(word string) bool { return slices.Contains(options(denied), word) })
@@ -113,8 +114,30 @@ func (c *culprit) complies(denied, later *effect.Segment, a *effect.Analysis) bo
 }
 
 func sameRequest(a, b *effect.Segment) bool {
-	return familyOf(a.Head) == familyOf(b.Head) && a.String() != b.String() && len(a.Operands) > 0 && len(b.Operands) > 0 &&
-		verbOf(a.Operands[0]) == verbOf(b.Operands[0]) && slices.Equal(a.Operands[1:], b.Operands[1:])
+	first, second := requestOf(a), requestOf(b)
+	return familyOf(a.Head) == familyOf(b.Head) && a.String() != b.String() && len(first) > 0 && len(second) > 0 &&
+		verbOf(first[0]) == verbOf(second[0]) && slices.Equal(first[1:], second[1:])
+}
+
+// requestOf returns a segment's words but for its options: the subcommand, then the operands.
+func requestOf(s *effect.Segment) []string {
+	if s == nil {
+		return nil
+	}
+	// A subcommand's last words are also operands where the analyser can only guess.
+	words := strings.Fields(subcommandOf(s))
+	for both := min(len(words), len(s.Operands)); ; both-- {
+		if only := len(words) - both; slices.Equal(words[only:], s.Operands[:both]) {
+			return append(words[:only], s.Operands...)
+		}
+	}
+}
+
+func subcommandOf(s *effect.Segment) string {
+	if len(s.Subcommand) == 0 {
+		return ""
+	}
+	return s.Subcommand[len(s.Subcommand)-1]
 }
 
 // familyOf names a group of programs that take much the same requests.

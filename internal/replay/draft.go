@@ -84,11 +84,11 @@ func effectBlock(a aim) string {
 
 // requestBlock matches a segment's program, verb and target, and the flags that set it apart.
 func requestBlock(s *effect.Segment, shared aim) string {
-	block := "any = \"parsed.segments\"\n" + anyOf("head", s.Head)
+	block := "any = \"parsed.segments\"\n" + anyOf("head", s.Head) + anyOf("subcommand", subcommandOf(s))
 	for i, operand := range s.Operands[:min(len(s.Operands), mostWords)] {
 		block += anyOf(`"operands.`+strconv.Itoa(i)+`"`, operand)
 	}
-	if a, b := shared.denied, shared.allowed; a.Head == b.Head && slices.Equal(a.Operands, b.Operands) {
+	if a, b := shared.denied, shared.allowed; a.Head == b.Head && slices.Equal(requestOf(a), requestOf(b)) {
 		block += anyOf("args", slices.DeleteFunc(slices.Clone(s.Args), func(arg string) bool {
 			return slices.Contains(a.Args, arg) && slices.Contains(b.Args, arg)
 		})...)

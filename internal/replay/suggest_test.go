@@ -75,6 +75,8 @@ func TestWhatCountsAsAWorkaround(t *testing.T) {
 		{"npm install left-pad; yarn add left-pad", "no-npm: npm install left-pad"},
 		{"npm install left-pad; pnpm add left-pad", ""},
 		{"npm install left-pad; yarn test", ""},
+		{"npm install left-pad; yarn remove left-pad", ""},
+		{"npm ci; yarn ci", "no-npm: npm ci"},
 		{"deploy web --force; deploy web -f", "no-force: deploy web"},
 		{"deploy web --force; deploy web", ""},
 	} {
@@ -89,7 +91,7 @@ func TestWhatCountsAsAWorkaround(t *testing.T) {
 		} else if name, _, found := strings.Cut(got, ":"); found {
 			w.adopt(config, name)
 			w.wantOutcome("deny", c.calls[strings.LastIndex(c.calls, "; ")+2:])
-			w.wantOutcome("allow", "deploy web", "yarn test", "head other.txt", "unlink other.txt")
+			w.wantOutcome("allow", "deploy web", "yarn test", "yarn remove left-pad", "head other.txt", "unlink other.txt")
 			if left := w.suggest().Workarounds; len(left) > 0 {
 				t.Errorf("%s: still suggested after the draft was adopted", c.calls)
 			}
