@@ -120,7 +120,7 @@ func (k *checkoutPlan) suspects(source string) []indexMove {
 		return !isDirty && !k.wasDirty[m.Path]
 	})
 	for _, was := range k.saved.Dirty {
-		if was.Work == nil || was.Work.Kind != absent && !was.Staged || differs[was.Path] {
+		if !was.deleted() && !was.Staged || differs[was.Path] {
 			continue
 		}
 		committed := k.now.index[was.Path]

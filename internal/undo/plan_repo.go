@@ -101,7 +101,7 @@ func (k *checkoutPlan) took(was dirtyPath) bool {
 	if is.removed() {
 		discarded = len(was.Index.Entries) > 0 && k.command.runs("rm")
 	}
-	return k.replaced[was.Path] || discarded && (k.headGoesBack || was.Work.Kind == absent)
+	return k.replaced[was.Path] || discarded && (k.headGoesBack || was.deleted())
 }
 
 // displaced returns a test for the files that git silently removed to bring back
@@ -109,7 +109,7 @@ func (k *checkoutPlan) took(was dirtyPath) bool {
 func (k *checkoutPlan) displaced() func(dirtyPath) bool {
 	revived, above := pathSet{}, map[string]bool{}
 	for _, was := range k.saved.Dirty {
-		if was.Work != nil && was.Work.Kind != regular && was.Work.Kind != symlink && !was.untracked() && k.took(was) {
+		if was.deleted() && k.took(was) {
 			revived[string(was.Path)] = true
 			for dir := filepath.Dir(string(was.Path)); dir != "."; dir = filepath.Dir(dir) {
 				above[dir] = true
@@ -120,6 +120,11 @@ func (k *checkoutPlan) displaced() func(dirtyPath) bool {
 		_, stillDirty := k.now.dirty[was.Path]
 		return !stillDirty && (above[string(was.Path)] || revived.covers(string(was.Path)))
 	}
+}
+
+// deleted reports whether a tracked file was missing, or had given way to a folder.
+func (d dirtyPath) deleted() bool {
+	return d.Work != nil && !d.untracked() && (d.Work.Kind == absent || d.Work.Kind == folder)
 }
 
 // removed reports whether the path is as git rm leaves it.

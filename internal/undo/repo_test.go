@@ -60,6 +60,18 @@ func TestAResetComesBackThroughTheUsersFilters(t *testing.T) {
 	p.roundTrip(func() { p.destroy("git reset --hard HEAD~1", taking{git: true, refs: []string{"HEAD"}}) })
 }
 
+func TestFilesThatGitDisplacesComeBack(t *testing.T) {
+	p := newRepo(t, map[string]string{"a": "a", "was-file": "", "was-folder/x": ""})
+	p.run("echo dirty > a; rm -r was-*; mkdir was-file; echo untracked | tee was-file/x was-folder")
+	p.roundTrip(func() { p.destroy("git reset --hard", taking{git: true, lost: []string{"a"}}) })
+}
+
+func TestACheckoutFromAnotherCommitIsTakenBack(t *testing.T) {
+	p := newRepo(t, map[string]string{"clean": "1", "dirty": "1", "staged": "1", "old": "1"})
+	p.run("git rm -q old; echo 2 > clean; git commit -qam second; echo 3 | tee dirty staged; git add staged")
+	p.roundTrip(func() { p.destroy("git restore --source=HEAD~1 .", taking{git: true, lost: []string{"dirty"}}) })
+}
+
 func TestStashesReturnToTheirPlaces(t *testing.T) {
 	p := newRepo(t, map[string]string{"a": "a"})
 	p.run("for n in 1 2 3; do echo $n > a; git stash -qm $n; done")
