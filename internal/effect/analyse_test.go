@@ -114,6 +114,7 @@ func TestRewrite(t *testing.T) {
 		"find . -exec rm -f {} +":                 "find . -exec '/my bin/t' -v {} +",
 		"echo $(busybox rm -- -f)":                "echo $('/my bin/t' -v -- -f)",
 		"bash <<'E'\nrm x\nE":                     "bash <<'E'\n'/my bin/t' x -v\nE",
+		"e=; rm a $e":                             "e=; '/my bin/t' a $e -v",
 		"c=rm; $c x":                              refused,
 		"echo 'rm x' | sh":                        refused,
 		`ls | xargs -I{} sh -c 'a {}; rm -f {}z'`: `ls | xargs -I{} sh -c 'a {}; '\''/my bin/t'\'' {}z -v'`,

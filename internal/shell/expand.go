@@ -36,7 +36,9 @@ func (r *Runner) words(written []*syntax.Word) []Word {
 			e.parts(parts, unquoted)
 			e.endField()
 		}
-		fields = e.fields
+		if fields = e.fields; len(fields) == first && first > 0 {
+			fields[first-1].origin.vanished = int(word.End().Offset())
+		}
 		for i := first; i < len(fields); i++ {
 			own := fields[i].origin
 			own.start, own.end = int(word.Pos().Offset()), int(word.End().Offset())

@@ -61,7 +61,8 @@ func (w *Rewriter) RemoveBefore(old, next Word) {
 func (w *Rewriter) InsertAfter(anchors []Word, words ...string) {
 	for _, anchor := range slices.Backward(anchors) {
 		if own := anchor.origin; own != nil {
-			w.lift(own.source, splice{own.end, own.end, " " + quoteAll(words)})
+			at := max(own.end, own.vanished)
+			w.lift(own.source, splice{at, at, " " + quoteAll(words)})
 			return
 		}
 	}

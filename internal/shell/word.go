@@ -19,6 +19,7 @@ type Word struct {
 type origin struct {
 	source     *source
 	start, end int
+	vanished   int     // the end of the words right after it that expanded to nothing
 	verbatim   bool    // it is the only word made there, and holds no expansion
 	pieces     []piece // the parts of its text that were written out
 }
