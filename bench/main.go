@@ -74,16 +74,17 @@ func run() error {
 		return prepareAndRerun(slices.Contains(chosen, "rival"))
 	}
 	fmt.Printf("%s %s/%s, %d CPUs, %d commands\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), len(commands))
+	var failures []error
 	for _, s := range scenarios {
 		if !slices.Contains(chosen, s.name) {
 			continue
 		}
 		fmt.Printf("\n%s\n", s.title)
 		if err := s.run(l); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // prepareAndRerun does all that needs the network, then measures without it.

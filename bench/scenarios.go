@@ -77,6 +77,7 @@ func longCommands(l *lab) error {
 		return err
 	}
 	steer := l.steer("steer", u)
+	var failures []error
 	for _, shape := range []struct{ name, head, unit, tail string }{
 		{"statements", "", "go vet ./src | tail -n 5\n", ""},
 		{"arguments", "wc -l", " src/main.go", ""},
@@ -88,12 +89,13 @@ func longCommands(l *lab) error {
 			times, err := race([]string{command}, l.few(60), steer)
 			peak, peakErr := l.peakMemory(steer, command)
 			if err := errors.Join(readToEnd, err, peakErr); err != nil {
-				return fmt.Errorf("%d bytes of %s: %w", size, shape.name, err)
+				failures = append(failures, fmt.Errorf("%d bytes of %s: %w", size, shape.name, err))
+				continue
 			}
 			fmt.Printf("  %4d KB  median %8.2f ms  peak %6.1f MB  %s\n", size/1000, percentile(times[0], 50), peak, shape.name)
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 func ordinaryMemory(l *lab) error {
