@@ -119,7 +119,7 @@ func (f *fileJudge) applyRules(c *change) error {
 			made.HostTool = call.Edit // so that a rule for either tool holds
 		}
 	}
-	if strings.HasPrefix(path, ".") { // a host's settings are judged by what they held, and the disk has only the result
+	if strings.Contains("/"+path, "/.") { // a host's settings are judged by what they held, and the disk has only the result
 		if err := f.loadBefore(c); err != nil {
 			return err
 		}
