@@ -2,9 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +34,9 @@ func gateCommand() *cobra.Command {
 			if staged {
 				scope = gate.Staged
 			}
-			report, err := runGate(cmd, &flags, base, scope)
+			report, err := gated(cmd, &flags, func(ctx context.Context, dir string, o gate.Options) (*gate.Report, error) {
+				return gate.Run(ctx, dir, base, scope, o)
+			})
 			if err != nil {
 				return err
 			}
@@ -56,21 +58,6 @@ func gateCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	flags.register(cmd)
 	return cmd
-}
-
-func runGate(cmd *cobra.Command, flags *gateFlags, base string, scope gate.Scope) (*gate.Report, error) {
-	options, done, err := flags.options(cmd)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	ctx, stop := untilInterrupted(cmd)
-	defer stop()
-	return gate.Run(ctx, dir, base, scope, options)
 }
 
 func gateExit(report *gate.Report) error {

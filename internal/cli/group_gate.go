@@ -38,6 +38,23 @@ func (f *gateFlags) registerRunChecks(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.runChecks, "run-checks", false, "run gate.checks even from a project file that is not trusted")
 }
 
+// gated runs work in the working folder with the flags' options, and with a
+// context that a signal ends.
+func gated[T any](cmd *cobra.Command, flags *gateFlags, work func(ctx context.Context, dir string, o gate.Options) (T, error)) (result T, err error) {
+	options, done, err := flags.options(cmd)
+	if err != nil {
+		return result, err
+	}
+	defer done()
+	dir, err := os.Getwd()
+	if err != nil {
+		return result, err
+	}
+	ctx, stop := untilInterrupted(cmd)
+	defer stop()
+	return work(ctx, dir, options)
+}
+
 // options returns the gate's options, with progress on a terminal that done erases.
 func (f *gateFlags) options(cmd *cobra.Command) (o gate.Options, done func(), err error) {
 	o.RunChecks = f.runChecks

@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"example.com/steer/internal/gate"
 	"example.com/steer/internal/merge"
 	"example.com/steer/internal/text"
 )
@@ -21,7 +22,13 @@ func mergeCommand() *cobra.Command {
 			"On a failure, conflict or interruption, the branch, index and working tree stay as they were.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			m, err := prepareMerge(cmd, &flags, args[0], squash)
+			m, err := gated(cmd, &flags, func(ctx context.Context, dir string, o gate.Options) (*merge.Merge, error) {
+				m, err := merge.Prepare(ctx, dir, args[0], squash, o)
+				if ctx.Err() != nil {
+					return nil, errors.New("interrupted; nothing was merged")
+				}
+				return m, err
+			})
 			if err == nil {
 				err = finishMerge(cmd, m, args[0], yes)
 			}
@@ -36,25 +43,6 @@ func mergeCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
 	flags.register(cmd)
 	return cmd
-}
-
-func prepareMerge(cmd *cobra.Command, flags *gateFlags, branch string, squash bool) (*merge.Merge, error) {
-	options, done, err := flags.options(cmd)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	ctx, stop := untilInterrupted(cmd)
-	defer stop()
-	m, err := merge.Prepare(ctx, dir, branch, squash, options)
-	if ctx.Err() != nil {
-		return nil, errors.New("interrupted; nothing was merged")
-	}
-	return m, err
 }
 
 func finishMerge(cmd *cobra.Command, m *merge.Merge, branch string, yes bool) error {

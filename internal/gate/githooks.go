@@ -44,7 +44,7 @@ type GitVerdict struct {
 type objection struct {
 	rule      string
 	action    call.Action
-	text      string
+	text      string // redacted
 	enforced  bool // also in observe mode
 	grantable bool
 }
@@ -93,6 +93,7 @@ func (h *GitHook) secrets(ctx context.Context, commits []string, staged []change
 	err := scan.scan(commits, staged)
 	var objections []objection
 	for _, f := range scan.findings {
+		f.File = secret.Redact(f.File)
 		locked := h.job.Policy.locked(f.Rule)
 		objections = append(objections, objection{f.Rule, h.job.Policy.actionOf(f.Rule), f.Where() + ": " + f.Message, locked, !locked})
 	}
@@ -114,7 +115,7 @@ func (h *GitHook) judge(dir string, examine func() (command string, found []obje
 	action, grantable := call.Allow, true
 	entry := audit.Entry{Outcome: "allow", Detail: command}
 	for _, o := range objections {
-		line := secret.Redact(o.rule + ": " + o.text)
+		line := o.rule + ": " + o.text
 		if o.action >= call.Ask && (o.enforced || !p.Observe) {
 			v.Objections, action, grantable = append(v.Objections, line), max(action, o.action), grantable && o.grantable
 		} else {

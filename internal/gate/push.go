@@ -11,6 +11,7 @@ import (
 
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/changeset"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/workspace"
 )
@@ -112,7 +113,7 @@ func (h *GitHook) pushRules(command, ref string) ([]objection, error) {
 	var objections []objection
 	for _, hit := range hits {
 		if hit.Rule != ruleSecret { // the search below has no time limit
-			objections = append(objections, objection{hit.Rule, hit.Action, ref + ": " + hit.Message, hit.Floor || hit.Locked, hit.Grantable || hit.Action == call.Ask})
+			objections = append(objections, objection{hit.Rule, hit.Action, secret.Redact(ref) + ": " + hit.Message, hit.Floor || hit.Locked, hit.Grantable || hit.Action == call.Ask})
 		}
 	}
 	return objections, err

@@ -111,8 +111,10 @@ func (r *Report) settle(acceptance Acceptance) {
 	})
 	r.Findings = slices.Compact(r.Findings)
 	for _, named := range acceptance.findings {
-		if !r.accept(named, acceptance.reason) {
-			r.Notices = append(r.Notices, "--accept "+secret.Redact(named)+" matches no failure")
+		rule, path, _ := strings.Cut(named, ":")
+		rule, path = secret.Redact(rule), secret.Redact(strings.TrimPrefix(path, "./"))
+		if !r.accept(rule, path, acceptance.reason) {
+			r.Notices = append(r.Notices, "--accept "+rule+":"+path+" matches no failure")
 		}
 	}
 	switch {
@@ -125,9 +127,7 @@ func (r *Report) settle(acceptance Acceptance) {
 	}
 }
 
-func (r *Report) accept(named, reason string) (matched bool) {
-	rule, path, _ := strings.Cut(named, ":")
-	path = secret.Redact(strings.TrimPrefix(path, "./"))
+func (r *Report) accept(rule, path, reason string) (matched bool) {
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Rule == rule && f.Level != Warning && (f.File == path || text.Printable(f.File) == path) {
 			f.Level, f.Reason, matched = Accepted, reason, true
@@ -158,7 +158,11 @@ func (r *Report) entry() audit.Entry {
 func (r *Report) acceptances() []audit.Entry {
 	var entries []audit.Entry
 	for _, f := range r.Findings {
-		detail := "accepted " + f.Rule + ":" + f.File + " because: " + f.Reason
+		named := f.Rule + ":" + f.File
+		if secret.Redact(named) != named { // the log would take what follows "secret-push:" for a secret
+			named = f.Rule + " in " + f.File
+		}
+		detail := "accepted " + named + " because: " + f.Reason
 		if f.Level == Accepted && (len(entries) == 0 || entries[len(entries)-1].Detail != detail) {
 			entries = append(entries, audit.Entry{Outcome: "allow", Rules: []string{f.Rule}, Granted: true, Detail: detail})
 		}
