@@ -45,7 +45,7 @@ type objection struct {
 	rule      string
 	action    call.Action
 	text      string // redacted
-	enforced  bool // also in observe mode
+	enforced  bool   // also in observe mode
 	grantable bool
 }
 
