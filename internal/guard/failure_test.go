@@ -241,6 +241,9 @@ func FuzzHook(f *testing.F) {
 	f.Add(uint8(2), uint8(0), host.All()[0].Sample("s1", ".", "cat R*[ | sed -n 1p; git log -n"))
 	f.Fuzz(func(t *testing.T, event, hostIndex uint8, payload []byte) {
 		w := newWorld(t, rules)
+		w.tweak = func(h *hook) { // a made-up path must not get a real file copied
+			h.save = func(string, *call.Call, call.Destruction, undo.Limits) (string, error) { return "", undo.ErrTooLarge }
+		}
 		r := w.hook(events[int(event)%len(events)]+" --host "+hosts[int(hostIndex)%len(hosts)], string(payload))
 		if r.exit != 0 && (r.exit != 2 || r.stderr == "") || strings.Contains(r.stderr, "steer: internal error") || len(w.log()) != 1 {
 			t.Errorf("exit %d, %d log lines\n%s", r.exit, len(w.log()), r.stderr)
