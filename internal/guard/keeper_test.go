@@ -79,7 +79,7 @@ func TestCheckpointsAreTakenUnlessTheCallIsDenied(t *testing.T) {
 	w := newWorld(t, rules).dirty()
 	w.pre("claude", "echo x > README.md").is("allow")
 	w.pre("claude", "zap > src/app.go").is("deny")
-	w.pre("claude", "rm src/app.go").is("rewrite", "trash")
+	w.pre("codex", "rm src/app.go").is("rewrite", "steer trash") // on Codex even where the user has a trash program
 	denied := w.pre("codex", "git reset --hard").is("deny", "src/app.go")
 	if w.saved() {
 		t.Fatal("a checkpoint was taken of no loss")
