@@ -100,9 +100,10 @@ func withWords(cmd *shell.Command, words []shell.Word) *shell.Command {
 // headOf returns the name by which a program is known.
 func (a *analyser) headOf(word shell.Word) string {
 	name := word.String()
-	if name != "/" {
-		name = path.Base(name)
+	if path.IsAbs(name) && a.Workspace.IsSteer(name) { // whatever its file is called
+		return "steer"
 	}
+	name = path.Base(name)
 	if !shell.Text(name).Known() {
 		return a.runner.Show(word.Text)
 	}

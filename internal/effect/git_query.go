@@ -64,7 +64,8 @@ func (g *gitRun) showFiles(command string) {
 	if !args.has("--stat --name-only --name-status --numstat --shortstat --quiet --check -s -e -t") && (command != "log" || args.has("-p -u --patch")) {
 		for _, operand := range args.operands {
 			file := operand.Slice(strings.IndexByte(operand.String(), ':') + 1)
-			if isSecretPattern(file.String()) {
+			excluded := strings.HasPrefix(operand.String(), ":!") || strings.HasPrefix(operand.String(), ":^") || strings.HasPrefix(operand.String(), ":(")
+			if !excluded && isSecretPattern(file.String()) {
 				shown = append(shown, file)
 			}
 		}

@@ -262,7 +262,7 @@ func (p *arguments) readOption(g, root *grammar, args []shell.Word) int {
 		valued := takesValue(letter)
 		switch {
 		case i+1 < len(text) && (valued || has(g.optional, letter)):
-			if text[i+1] == '=' && g.style&abbreviates == 0 { // -n=prod
+			if text[i+1] == '=' && i+2 < len(text) && g.style&abbreviates == 0 { // -n=prod
 				i++
 			}
 			p.options = append(p.options, option{letter, word.Slice(i + 1), true})

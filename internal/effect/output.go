@@ -29,8 +29,10 @@ func (in *invocation) inertProgram(name string) (status shell.Status, known bool
 	case "ls":
 		in.ls()
 		return shell.MayFail, true
-	case "cd", "chdir", "pushd", "popd", "pwd", "true", "false", ":", "exit", "return", "break", "continue", "shift", "unset",
-		"local", "readonly", "alias", "trap", "read", "sleep", "shopt", "umask", "wait":
+	case "cd", "chdir", "pushd", "popd", "pwd", "true", ":", "exit", "return", "break", "continue", "shift", "unset",
+		"local", "readonly", "alias", "trap", "sleep", "shopt", "umask":
+	case "false", "read", "wait":
+		return shell.MayFail, true
 	case "wc", "stat", "du", "file", "date", "which", "type", "command", "whoami", "uname", "seq", "id", "hostname":
 		in.printUnknown()
 		return shell.MayFail, true

@@ -244,6 +244,10 @@ func (a *analyser) runsByName(head string, args []shell.Word) (inner wrapped, fo
 			inner.words = inner.words[1:]
 		}
 		return inner, found && len(inner.words) > 0 && has(packagedPrograms, inner.words[0].String())
+	case "go":
+		if len(args) > 1 && args[0].Text == "run" && strings.HasSuffix(strings.Split(args[1].String(), "@")[0], "/cmd/steer") {
+			inner.words = append([]shell.Word{shell.Plain("steer")}, args[2:]...)
+		}
 	case "python", "php":
 		for i, arg := range args {
 			if arg.Text == "-m" && i+1 < len(args) {

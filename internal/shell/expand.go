@@ -94,11 +94,15 @@ func (r *Runner) pattern(word *syntax.Word) Text {
 func (r *Runner) heredoc(redirect *syntax.Redirect) Word {
 	e := expander{Runner: r, started: true}
 	if redirect.Hdoc != nil {
-		style := plainHeredoc
-		if delimiter := redirect.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
-			style = quotedHeredoc
+		parts := redirect.Hdoc.Parts
+		if delimiter := redirect.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
+			e.parts(parts, plainHeredoc)
+		} else if redirect.Hdoc.Lit() != "" {
+			e.parts(parts, quotedHeredoc)
+		} else { // the parser takes <<E"O"F for unquoted, but bash doesn't
+			body := r.written(redirect.Hdoc)
+			e.add(body[:strings.LastIndexByte(body, '\n')+1])
 		}
-		e.parts(redirect.Hdoc.Parts, style)
 	}
 	e.endField()
 	body := e.fields[0]

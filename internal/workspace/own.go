@@ -20,6 +20,14 @@ func (w *Workspace) TouchesSteer(path string, whole bool) bool {
 	})
 }
 
+// IsSteer reports whether path is the running program.
+func (w *Workspace) IsSteer(path string) bool {
+	if w.program == "" && !w.imaginary {
+		w.program, _ = os.Executable()
+	}
+	return path == w.program
+}
+
 func (w *Workspace) ownPaths() []string {
 	if w.own != nil {
 		return w.own

@@ -38,6 +38,7 @@ type Workspace struct {
 	checkouts  map[string]*Checkout
 	areas      []area
 	own        []string
+	program    string
 	foldsCase  *bool
 	deadline   time.Time
 	stateReads int
