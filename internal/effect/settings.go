@@ -56,7 +56,7 @@ func (e *Effect) settingsFlaws() []string {
 			}
 		}
 		for _, file := range files {
-			if isHostSettings(ws, file) && e.takes(e.real()+file[len(e.Path):]) && mentionsSteerHook(readSettings(ws, file)) {
+			if isHostSettings(ws, file) && e.takes(e.real()+file[len(e.Path):]) && mentionsSteerHook(e.settingsBefore(file)) {
 				return []string{flawHookRemoved}
 			}
 		}
@@ -69,7 +69,7 @@ func (e *Effect) settingsFlaws() []string {
 	if !isHostSettings(ws, name) || e.How == howCreate || ws.Zone(e.real()) == workspace.Scratch {
 		return nil
 	}
-	before := readSettings(ws, e.Path)
+	before := e.settingsBefore(e.Path)
 	after, exact := e.textAfter(before)
 	old, _ := enforcement(name, before)
 	current, readable := enforcement(name, after)
@@ -90,8 +90,12 @@ func (e *Effect) settingsFlaws() []string {
 	return nil
 }
 
-func readSettings(ws *workspace.Workspace, file string) string {
-	data, _ := ws.ReadFile(file, maxSettings)
+// settingsBefore prefers the call's own word, since the gate judges a change that the disk already has.
+func (e *Effect) settingsBefore(file string) string {
+	if original := e.analysis.Call.Original; original != nil && file == e.Path {
+		return *original
+	}
+	data, _ := e.analysis.Workspace.ReadFile(file, maxSettings)
 	return string(data)
 }
 

@@ -230,3 +230,11 @@ func TestSARIFHasWhatCodeScanningNeeds(t *testing.T) {
 		}
 	}
 }
+
+func TestHostSettingsAreComparedWithTheBase(t *testing.T) {
+	const hooked = `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "steer hook pre-tool --host claude"}]}]}}`
+	c := newCheckout(t, files{".claude/settings.json": hooked, ".gemini/settings.json": hooked, ".cursor/hooks.json": hooked})
+	c.git("rm", "--quiet", ".gemini/settings.json")
+	c.commit(files{".claude/settings.json": "{}", ".claude/settings.local.json": `{"disableAllHooks": true}`, ".cursor/hooks.json": hooked + "\n"})
+	c.want("self-protection .claude/settings.json:1", "self-protection .claude/settings.local.json:1", "self-protection .gemini/settings.json:1")
+}

@@ -13,6 +13,9 @@ const maxAlternatives = 1024
 // Match reports whether pattern matches all of text. "**/" also matches no
 // folder at all. A pattern that fails Check is matched as literally as it can be.
 func Match(pattern, text string) bool {
+	if !holdsLiterals(pattern, text) {
+		return false
+	}
 	if before, choices, after, ok := firstBraces(pattern); ok {
 		if !mayStart(before, text) {
 			return false
@@ -70,6 +73,42 @@ func Check(pattern string) error {
 		return errors.New("the pattern has too many alternatives; split it up")
 	}
 	return nil
+}
+
+// holdsLiterals rules out most texts without expanding anything: a match holds
+// each literal run of the pattern, and those of one choice in each pair of braces.
+func holdsLiterals(pattern, text string) bool {
+	holds, afterChoice, depth, start := true, false, 0, 0
+	for i := 0; i <= len(pattern); i++ {
+		c := byte('*')
+		if i < len(pattern) {
+			c = pattern[i]
+		}
+		switch c {
+		case '\\', '[':
+			return holds || depth > 0
+		case '*', '?', '{', ',', '}':
+		default:
+			continue
+		}
+		// The slash of "**/" may match nothing.
+		holds = holds && (afterChoice || strings.Contains(text, strings.TrimPrefix(pattern[start:i], "/")))
+		start = i + 1
+		switch {
+		case c == '{' && depth > 0:
+			return true
+		case c == '{' && holds:
+			depth++
+		case c == ',' && depth > 0:
+			afterChoice, holds = afterChoice || holds, true
+		case c == '}' && depth > 0:
+			afterChoice, depth = false, 0
+		}
+		if !holds && depth == 0 {
+			return false
+		}
+	}
+	return holds || depth > 0
 }
 
 // mayStart rules out a text early by the literal start of a pattern.

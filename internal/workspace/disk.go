@@ -116,8 +116,16 @@ func (w *Workspace) ReadFile(path string, limit int64) ([]byte, error) {
 // Resolve returns an absolute path with its symlinks followed and, where the
 // file system ignores case, spelt as on disk. What doesn't exist is kept as it is.
 func (w *Workspace) Resolve(path string) string {
-	links := 0
-	return w.resolve(string(filepath.Separator), path, &links)
+	resolved, cached := w.resolved[path]
+	if !cached {
+		if w.resolved == nil {
+			w.resolved = map[string]string{}
+		}
+		links := 0
+		resolved = w.resolve(string(filepath.Separator), path, &links)
+		w.resolved[path] = resolved
+	}
+	return resolved
 }
 
 // ResolveParent is Resolve for an operation on a link itself.

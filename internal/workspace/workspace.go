@@ -35,6 +35,7 @@ type Workspace struct {
 	disk       disk
 	imaginary  bool
 	entries    map[string]entry
+	resolved   map[string]string
 	checkouts  map[string]*Checkout
 	areas      []area
 	own        []string

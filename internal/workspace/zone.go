@@ -134,16 +134,19 @@ func (w *Workspace) IsVital(path string) bool {
 // Spellings returns each way to write a path that a pattern may match: absolute,
 // relative to the workspace, and from "~/".
 func (w *Workspace) Spellings(paths ...string) []string {
-	var all []string
+	all := make([]string, 0, 4)
 	add := func(spelling string) {
 		if !slices.Contains(all, spelling) {
 			all = append(all, spelling)
 		}
-		if lower := strings.ToLower(spelling); w.FoldsCase() && !slices.Contains(all, lower) {
-			all = append(all, lower)
+		if w.FoldsCase() && !slices.Contains(all, strings.ToLower(spelling)) {
+			all = append(all, strings.ToLower(spelling))
 		}
 	}
-	for _, path := range paths {
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			continue
+		}
 		add(filepath.ToSlash(path))
 		roots := []string{w.Root, w.Resolve(w.Root)}
 		if w.Repo != nil && w.lstat(filepath.Join(w.Repo.CommonDir, "worktrees")).exists {
