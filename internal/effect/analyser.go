@@ -18,7 +18,6 @@ type analyser struct {
 	sources  []source      // by shell.Label
 	opened   []*openedFile // by shell.File, from 1
 	listings []listing     // by shell.Hole.Listing, from 1
-	whole    map[shell.Text]target
 
 	disk        overlay
 	repos       map[string]*repoState
@@ -241,7 +240,7 @@ func (in *invocation) run() shell.Status {
 		in.printUnknown()
 		return shell.MayFail
 	}
-	if strings.Contains(in.Program, "/") && in.runScriptFile(in.cmd.Words[0], in.cmd.Words, byShebang) {
+	if in.runsScript() {
 		return shell.MayFail
 	}
 	if status, known := in.inertProgram(name); known {

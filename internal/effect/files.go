@@ -196,7 +196,7 @@ func (in *invocation) applyDiff(files []shell.Word, strip int, dir string) {
 
 // load returns text with a file's real content in place of the hole that stands for all of it.
 func (a *analyser) load(text shell.Text) shell.Text {
-	if t, isFile := a.whole[text]; isFile && t.onDisk() && !t.hasSecretName(a.Workspace) {
+	if t, isFile := a.fileBehind(text); isFile && t.onDisk() && !t.hasSecretName(a.Workspace) {
 		if data, err := a.Workspace.ReadFile(t.path, shell.MaxCommand); err == nil {
 			return shell.Literal(string(data))
 		}

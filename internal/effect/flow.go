@@ -136,12 +136,15 @@ func (a *analyser) readFile(t target, how string, by *Segment) (*Effect, shell.T
 	} else if written != nil {
 		return e, a.tainted(source{kind: fromFile, effect: e}) + "\n" + shell.Text(written.content.String())
 	}
-	content := a.tainted(source{kind: fromFile, effect: e})
-	if a.whole == nil {
-		a.whole = map[shell.Text]target{}
+	return e, a.tainted(source{kind: fromFile, effect: e})
+}
+
+// fileBehind returns the file that text comes from, if it comes from one file and nothing else.
+func (a *analyser) fileBehind(text shell.Text) (file target, found bool) {
+	if sources := a.sourcesOf(text); len(sources) == 1 && sources[0].kind == fromFile && strings.TrimSpace(text.Fill("")) == "" {
+		return sources[0].effect.target, true
 	}
-	a.whole[content] = t
-	return e, content
+	return file, false
 }
 
 func isEnvironmentFile(path string) bool {

@@ -233,6 +233,13 @@ func (g *gitRun) change(command string) {
 		g.push()
 	case "merge", "cherry-pick", "rebase":
 		g.state.merged = append(g.state.merged, g.Operands...)
+		for _, text := range args.values("--exec -x") {
+			g.runAside(text, g.dir)
+		}
+	case "bisect":
+		if args.is("bisect run") && len(g.words) > 3 {
+			g.Run(withWords(g.cmd, g.words[3:]))
+		}
 	case "tag":
 		if len(args.operands) > 0 && !args.has("-d --delete -l --list") {
 			g.state.created = append(g.state.created, "refs/tags/"+args.operand(0))

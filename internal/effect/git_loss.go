@@ -2,6 +2,7 @@ package effect
 
 import (
 	"errors"
+	"path"
 	"slices"
 
 	"example.com/steer/internal/call"
@@ -78,7 +79,7 @@ func (g *gitRun) overwritten(o overwrite) lossFinder {
 		}
 		for _, change := range changes {
 			staged := change.Staged() || state.wasStaged(change)
-			inSource := tree[change.Path] || tree == nil && change.Index != 'A' && (!change.Untracked() || !atHead)
+			inSource := collides(change.Path, tree) || tree == nil && change.Index != 'A' && (!change.Untracked() || !atHead)
 			var lost bool
 			switch {
 			case !o.paths.matches(change.Path) || safe(change) || o.keeps && !inSource:
@@ -86,7 +87,7 @@ func (g *gitRun) overwritten(o overwrite) lossFinder {
 				lost = o.index
 			case change.Untracked() && !staged:
 				lost = inSource
-			case change.Index == 'D': // no longer tracked, but perhaps still there
+			case change.Index == 'D' && !change.Modified(): // no longer tracked, but perhaps still there
 				lost = o.source != "" && inSource && ws.Exists(change.Path)
 			default:
 				lost = o.index && staged || change.Modified() && !state.wasStaged(change)
@@ -94,9 +95,31 @@ func (g *gitRun) overwritten(o overwrite) lossFinder {
 			if lost && !slices.ContainsFunc(loss.Files[max(len(loss.Files)-1, 0):], func(f call.LostFile) bool { return f.Path == change.Path }) {
 				loss.Files = append(loss.Files, change.Lost())
 			}
+			if restored := change.Tree == 'D' || change.Index == 'D' && o.source != ""; restored && tree == nil && o.paths.matches(change.Path) {
+				displaced, displacedErr := displacedBy(ws, change.Path, checkout.Root)
+				loss.Files, err = append(loss.Files, displaced...), errors.Join(err, displacedErr)
+			}
 		}
 		return loss, err
 	}
+}
+
+// collides reports whether a tree has something at a file's path, or a file where the path has a folder.
+func collides(file string, tree map[string]bool) bool {
+	if _, present := tree[file]; present {
+		return true
+	}
+	return isBelowAny(file, tree)
+}
+
+// displacedBy returns what git removes to bring a deleted file back: a folder in its place, or a file in its folder's.
+func displacedBy(ws *workspace.Workspace, file, root string) ([]call.LostFile, error) {
+	for at := file; len(at) > len(root); at = path.Dir(at) {
+		if mode, _ := ws.Type(at); ws.Exists(at) && mode.IsDir() == (at == file) {
+			return ws.Unsaved(at)
+		}
+	}
+	return nil, nil
 }
 
 // orphaned returns the loss when refs are deleted, or moved to the kept revisions.

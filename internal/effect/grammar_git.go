@@ -28,10 +28,11 @@ var gitGrammars = []grammar{
 		long: "--force --force-if-includes --follow-tags --mirror --all --branches --tags --delete --dry-run --no-verify --no-verbose --set-upstream --prune --porcelain --progress --atomic",
 	},
 	{
-		names: "git merge, git pull, git rebase, git cherry-pick, git revert, git am,", style: abbreviates, optional: "-S --gpg-sign",
+		names: "git merge, git pull, git rebase,", style: abbreviates, optional: "-S --gpg-sign",
 		valued: "-m --message -F --file -X --strategy-option --strategy --onto -x --exec",
 		long:   "--no-verify --no-verify-signatures --no-gpg-sign --interactive --continue --abort --skip --edit-todo --autosquash --squash",
 	},
+	{names: "git cherry-pick, git revert, git am,", style: abbreviates, valued: "-m --mainline -X", long: "--no-verify --no-gpg-sign --no-commit"},
 	{names: "git reset,", style: abbreviates, valued: "--pathspec-from-file", long: "--hard --help --soft --mixed --merge --keep --patch --quiet"},
 	{
 		names: "git checkout, git switch,", style: abbreviates, optional: "-t --track --conflict",

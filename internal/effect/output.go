@@ -33,7 +33,10 @@ func (in *invocation) inertProgram(name string) (status shell.Status, known bool
 		"local", "readonly", "alias", "trap", "sleep", "shopt", "umask":
 	case "false", "read", "wait":
 		return shell.MayFail, true
-	case "wc", "stat", "du", "file", "date", "which", "type", "command", "whoami", "uname", "seq", "id", "hostname":
+	case "which", "command", "type":
+		in.locate()
+		return shell.MayFail, true
+	case "wc", "stat", "du", "file", "date", "whoami", "uname", "seq", "id", "hostname":
 		in.printUnknown()
 		return shell.MayFail, true
 	default:
@@ -114,6 +117,18 @@ func (in *invocation) pathName(program string) shell.Text {
 		return shell.Literal(in.Workspace.Resolve(t.path))
 	}
 	return in.runner.Derive("")
+}
+
+// locate prints where a program is. The agent's PATH may have one that the hook's lacks.
+func (in *invocation) locate() {
+	name := in.args.operand(0)
+	if in.runner.ToTerminal() || len(in.args.operands) != 1 || !isCommandWord(name) || in.Head == "type" && !in.args.has("-p -P") {
+		in.printUnknown()
+	} else if file := in.Workspace.LookPath(name); file != "" && !in.remote && !in.cmd.PathChanged {
+		in.runner.Print(shell.Literal(file + "\n"))
+	} else {
+		in.runner.Print(in.runner.Derive("…") + shell.Text("/"+name+"\n"))
+	}
 }
 
 // ls lists paths that can be used as they are when it is given wildcards, or -d, or nothing.

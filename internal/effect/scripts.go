@@ -56,9 +56,35 @@ func (in *invocation) shellProgram() {
 	}
 }
 
+// runsScript follows the program itself if it is a script: named by a path, found
+// on a PATH that the call has set, or read into the command line, as by eval "$(cat FILE)".
+func (in *invocation) runsScript() bool {
+	program := in.cmd.Words[0]
+	if t, isFile := in.fileBehind(program.Text); isFile {
+		return in.runFromDisk(t, nil, byShell)
+	}
+	if strings.Contains(in.Program, "/") {
+		return in.runScriptFile(program, in.cmd.Words, byShebang)
+	}
+	folders, _ := in.env("PATH")
+	for folder := range strings.SplitSeq(string(folders), ":") {
+		if file := shell.Plain(folder + "/" + program.String()); folder != "" && in.isPresent(in.targetAt(file.Text, in.cmd.Dir)) {
+			return in.runScriptFile(file, in.cmd.Words, byShebang)
+		}
+	}
+	return false
+}
+
+// runAside follows shell text that a program runs any number of times.
+func (in *invocation) runAside(text shell.Word, dir string) {
+	next := withWords(in.cmd, in.cmd.Words)
+	next.Wrappers, next.Dir = append(slices.Clip(next.Wrappers), in.Head), dir
+	in.runner.RunScript(next, shell.Script{Text: text, Optional: true})
+}
+
 // runText follows shell text, unless it is just the content of a file that git has.
 func (in *invocation) runText(text shell.Word, args []shell.Word, how launch) {
-	if t, isFile := in.whole[text.Text]; isFile {
+	if t, isFile := in.fileBehind(text.Text); isFile {
 		in.runFromDisk(t, args, how)
 		return
 	}
@@ -80,7 +106,7 @@ func (in *invocation) runScriptFile(file shell.Word, args []shell.Word, how laun
 	for _, t := range in.targetsOf(file) {
 		if written := in.disk.files[t.key()]; written != nil && !written.deleted {
 			text := shell.Text(written.content.String())
-			if from, isCopy := in.whole[text]; isCopy {
+			if from, isCopy := in.fileBehind(text); isCopy {
 				t = from
 			} else if followed = in.follow(t, text, args, how); written.complete {
 				continue

@@ -187,6 +187,11 @@ func (in *invocation) awk() {
 		in.write(files, howEdit)
 		return
 	}
+	for _, call := range strings.Split(program, `system("`)[1:] {
+		if command, _, literal := strings.Cut(call, `")`); literal && !strings.Contains(command, `"`) {
+			in.runAside(shell.Plain(command), in.cmd.Dir)
+		}
+	}
 	text := in.read(files, howFile)
 	if in.args.text("-F --field-separator") == "=" && printsOnlyFirstField(program) {
 		text = in.without(text, holdsAssignments)

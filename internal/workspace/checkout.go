@@ -198,13 +198,16 @@ func (c *Checkout) Commit(revision string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-// Tree returns the absolute path of each file in a revision.
+// Tree maps the absolute path of each file in a revision to true, and of each folder to false.
 func (c *Checkout) Tree(revision string) (map[string]bool, error) {
 	out, err := c.ifExists("ls-tree", "-r", "-z", "--name-only", "--end-of-options", revision)
 	files := map[string]bool{}
 	for name := range strings.SplitSeq(out, "\x00") {
 		if name != "" {
 			files[filepath.Join(c.Root, name)] = true
+			for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
+				files[filepath.Join(c.Root, dir)] = false
+			}
 		}
 	}
 	return files, err

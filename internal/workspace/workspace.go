@@ -77,6 +77,16 @@ func (w *Workspace) Getenv(name string) string {
 	return os.Getenv(name)
 }
 
+// LookPath returns where a program is on steer's own PATH, or "".
+func (w *Workspace) LookPath(name string) string {
+	for _, dir := range filepath.SplitList(w.Getenv("PATH")) {
+		if file := filepath.Join(dir, name); filepath.IsAbs(dir) && w.IsRegular(file) {
+			return file
+		}
+	}
+	return ""
+}
+
 // due starts the clock at the first slow fact, so that an ordinary call has no timer.
 func (w *Workspace) due() time.Time {
 	if w.deadline.IsZero() {
