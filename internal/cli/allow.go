@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -68,9 +67,7 @@ func allowStop(cmd *cobra.Command, code string, asJSON bool) error {
 	}
 	printStop(out, stop)
 	if isTerminal(cmd.InOrStdin()) {
-		fmt.Fprint(cmd.ErrOrStderr(), "let this call pass once? [y/N] ")
-		reply, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+		if !askYes(cmd.InOrStdin(), cmd.ErrOrStderr(), "Let this call pass once?") {
 			fmt.Fprintln(out, "nothing was granted")
 			return exitCode(1)
 		}

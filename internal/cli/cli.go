@@ -3,18 +3,15 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/text"
+	"example.com/steer/internal/version"
 )
 
 // Main runs steer with the arguments that follow its name and returns the exit code.
@@ -25,11 +22,16 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "steer",
 		Short:         "A guard for AI coding agents",
+		Version:       version.Current().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(slices.Concat(guardCommands(), policyCommands(), hostCommands(),
-		undoCommands(), gateCommands(), auditCommands(), versionCommands())...)
+	addGroup(root, "Setting up", installCommand(), uninstallCommand(), doctorCommand(), hostsCommand(), hookCommand())
+	addGroup(root, "The policy", checkCommand(), rulesCommand(), validateCommand(), initCommand(), contractCommand(), trustCommand(), allowCommand())
+	addGroup(root, "Bringing work back", undoCommand(), trashCommand())
+	addGroup(root, "Judging the result", gateCommand(), mergeCommand(), runCommand(), fingerprintCommand(), gitHookCommand())
+	addGroup(root, "The audit trail", logCommand(), replayCommand(), suggestCommand())
+	root.AddCommand(versionCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -46,38 +48,16 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return 2
 }
 
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
+}
+
 // exitCode ends a command that has already said why. Any other error is
 // printed and exits 2.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
-
-func printJSON[T any](out io.Writer, value T) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-// isTerminal reports whether a reader or writer is a terminal.
-func isTerminal[T any](stream T) bool {
-	file, ok := any(stream).(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// The colours of paint, as ANSI codes.
-const (
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-	bold   = "1"
-	faint  = "2"
-)
-
-// paint colours s if out is a terminal and NO_COLOR is not set.
-func paint(out io.Writer, colour, s string) string {
-	if os.Getenv("NO_COLOR") != "" || !isTerminal(out) {
-		return s
-	}
-	return "\x1b[" + colour + "m" + s + "\x1b[0m"
-}

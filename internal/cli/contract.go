@@ -34,7 +34,7 @@ func contractCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printSafeJSON(cmd.OutOrStdout(), c)
+				return printJSON(cmd.OutOrStdout(), c)
 			}
 			c.print(cmd.OutOrStdout())
 			return nil

@@ -42,9 +42,9 @@ func gateCommand() *cobra.Command {
 			}
 			switch out := cmd.OutOrStdout(); format {
 			case "json":
-				err = printSafeJSON(out, report)
+				err = printJSON(out, report)
 			case "sarif":
-				err = printSafeJSON(out, report.SARIF())
+				err = printJSON(out, report.SARIF())
 			default:
 				printGateReport(out, report)
 			}

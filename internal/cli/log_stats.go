@@ -31,7 +31,7 @@ func logStatsCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printSafeJSON(cmd.OutOrStdout(), stats)
+				return printJSON(cmd.OutOrStdout(), stats)
 			}
 			printStats(cmd.OutOrStdout(), stats)
 			return nil

@@ -28,7 +28,7 @@ func logVerifyCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				err = printSafeJSON(cmd.OutOrStdout(), v)
+				err = printJSON(cmd.OutOrStdout(), v)
 			} else {
 				printVerification(cmd.OutOrStdout(), v)
 			}

@@ -41,7 +41,7 @@ func replayCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printSafeJSON(cmd.OutOrStdout(), report)
+				return printJSON(cmd.OutOrStdout(), report)
 			}
 			warnOfLayers(cmd.ErrOrStderr(), report.Problems)
 			printReplay(cmd.OutOrStdout(), report)

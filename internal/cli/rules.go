@@ -80,7 +80,7 @@ func printRules(out io.Writer, entries []*policy.Entry, inFull, asJSON bool) (er
 	}
 	switch {
 	case asJSON:
-		return printSafeJSON(out, rules)
+		return printJSON(out, rules)
 	case !inFull:
 		return printRuleTable(out, rules)
 	}

@@ -32,7 +32,7 @@ func suggestCommand() *cobra.Command {
 			case cmd.Flags().Changed("draft"):
 				return printDraft(cmd.OutOrStdout(), found, name, asJSON)
 			case asJSON:
-				return printSafeJSON(cmd.OutOrStdout(), found)
+				return printJSON(cmd.OutOrStdout(), found)
 			}
 			printSuggestions(cmd.OutOrStdout(), found)
 			return nil
@@ -50,7 +50,7 @@ func printDraft(out io.Writer, found *replay.Suggestions, name string, asJSON bo
 	case err != nil:
 		return err
 	case asJSON:
-		return printSafeJSON(out, map[string]string{"rule": name, "draft": draft})
+		return printJSON(out, map[string]string{"rule": name, "draft": draft})
 	}
 	_, err = io.WriteString(out, draft)
 	return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -38,7 +37,6 @@ type trustRun struct {
 	dir    string
 	out    io.Writer // for people; with --json it is stderr
 	yes    bool
-	answer *bufio.Reader
 	files  []trustedFile
 }
 
@@ -53,7 +51,7 @@ func trustCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			run := &trustRun{cmd: cmd, out: cmd.OutOrStdout(), yes: yes || !isTerminal(cmd.InOrStdin()),
-				answer: bufio.NewReader(cmd.InOrStdin()), files: []trustedFile{}}
+				files: []trustedFile{}}
 			if asJSON {
 				run.out = cmd.ErrOrStderr()
 			}
@@ -66,7 +64,7 @@ func trustCommand() *cobra.Command {
 				err = run.trust()
 			}
 			if err == nil && asJSON {
-				err = printSafeJSON(cmd.OutOrStdout(), run.files)
+				err = printJSON(cmd.OutOrStdout(), run.files)
 			}
 			for _, file := range run.files {
 				if err == nil && (file.Status == trustBroken || file.Status == trustDeclined) {
@@ -129,10 +127,7 @@ func (t *trustRun) confirm() bool {
 	if t.yes {
 		return true
 	}
-	fmt.Fprint(t.cmd.ErrOrStderr(), "Trust this file? [y/N] ")
-	answer, _ := t.answer.ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
+	return askYes(t.cmd.InOrStdin(), t.cmd.ErrOrStderr(), "Trust this file?")
 }
 
 func (t *trustRun) revoke() error {

@@ -41,7 +41,7 @@ func validateCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				err = printSafeJSON(cmd.OutOrStdout(), v)
+				err = printJSON(cmd.OutOrStdout(), v)
 			} else {
 				printValidation(cmd.OutOrStdout(), v)
 			}

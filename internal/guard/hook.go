@@ -139,7 +139,7 @@ func (h *hook) warn(problem string) {
 func (h *hook) log() error {
 	c, out, j := h.call, h.outcome, h.judgement
 	entry := audit.Entry{
-		Host: c.Host, Event: string(c.Event), SessionID: c.SessionID, CallID: c.ID, Cwd: c.Dir, Role: c.Role,
+		Host: c.Host, Event: string(c.Event), SessionID: c.SessionID, CallID: c.ID, Cwd: c.Dir, Start: c.Start, Role: c.Role,
 		ToolName: c.Tool, HostTool: c.HostTool, ToolInput: c.Input, Deletes: c.Deletes,
 		Outcome: out.Action.String(), Rules: j.Rules, Rewritten: correction(out.Set), Stateful: j.Stateful,
 		Code: out.code, Granted: out.granted, Detail: out.detail,
@@ -153,7 +153,7 @@ func (h *hook) log() error {
 	var maxBytes int64
 	if g := h.guard; g != nil {
 		entry.Workspace, entry.Policy, maxBytes = g.Workspace.Root, g.Policy.Hash, g.Policy.LogMaxBytes
-		entry.Detail = cmp.Or(entry.Detail, g.brokenConfig())
+		entry.Detail, entry.Unattended = cmp.Or(entry.Detail, g.brokenConfig()), g.Unattended
 	}
 	entry.DurationUS = time.Since(h.started).Microseconds()
 	return audit.Append(entry, maxBytes)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 
 	"example.com/steer/internal/rule"
@@ -41,6 +42,7 @@ func Load(s Sources) *Policy {
 	p := &Policy{Hash: builtinHash, entries: builtinEntries(), alone: s.Only != ""}
 	l := loader{Policy: p, trustProject: s.TrustProject}
 	if p.alone {
+		p.usualNames = sync.OnceValue(func() []string { return Load(Sources{Start: s.Start}).Names() })
 		l.read(Named, s.Only)
 		p.entries = slices.DeleteFunc(slices.Clone(p.entries), func(e *Entry) bool { return e.Layer == nil })
 	} else {

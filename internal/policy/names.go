@@ -36,6 +36,9 @@ func (m *merger) checkNames() []rule.Problem {
 		if isPack(name.Text) || m.byName[name.Text] != nil || m.ownRule(name.Text) != nil || len(problems) == maxNameProblems {
 			continue
 		}
+		if m.alone && slices.Contains(m.usualNames(), name.Text) { // it is meant to lie over those layers
+			continue
+		}
 		// The name may be of a rule in a broken layer, which must not break this one too.
 		if slices.ContainsFunc(m.Layers, func(l *Layer) bool { return l.Dropped }) {
 			m.refuse(name.At, "unknown rule %q: it may be in a file that did not load%s", name.Text, m.suggest(name.Text))

@@ -40,9 +40,10 @@ type Policy struct {
 	}
 	LogMaxBytes int64 // zero means the default
 
-	entries []*Entry
-	byName  map[string][]*Entry // names and aliases; built only if there is a layer
-	alone   bool                // the built-ins lend their names, and nothing else
+	entries    []*Entry
+	byName     map[string][]*Entry // names and aliases; built only if there is a layer
+	alone      bool                // the built-ins lend their names, and nothing else
+	usualNames func() []string     // if alone: the rules of the layers that were left out
 }
 
 // Check is a command that the gate runs.

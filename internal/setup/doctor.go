@@ -137,7 +137,13 @@ func (r *HostReport) addTraffic(h *host.Host, now time.Time) {
 	if !slices.Contains(transcript.Hosts(), h.Name) {
 		return
 	}
-	switch total, missing, err := transcript.Unseen(h.Name, now.Add(-recently)); {
+	coverage, err := transcript.Compare(h.Name, now.Add(-recently))
+	if coverage.Hookless > 0 {
+		r.Checks = append(r.Checks, warn("unhooked calls",
+			text.Count(coverage.Hookless, "call")+" in the last week went to a tool for which "+h.Title+" fires no hook",
+			"see the known holes in `steer hosts`, and judge the result with `steer gate`"))
+	}
+	switch total, missing := coverage.Total, coverage.Missing; {
 	case err != nil:
 		r.Checks = append(r.Checks, warn("transcripts", "can't compare them with the log: "+err.Error(), "make both readable"))
 	case len(missing) > 0:
@@ -147,7 +153,7 @@ func (r *HostReport) addTraffic(h *host.Host, now time.Time) {
 				len(missing), text.Count(total, "tool call"), latest.Tool, age(now.Sub(latest.Time)), latest.File),
 			"restart sessions older than the install, and look for a flag or project setting that switches hooks off"))
 	case total > 0:
-		r.Checks = append(r.Checks, pass("transcripts", "the log has all of the last week's "+text.Count(total, "tool call")))
+		r.Checks = append(r.Checks, pass("transcripts", "the log has all of the last week's "+text.Count(total, "tool call")+" since steer's first"))
 	}
 }
 

@@ -95,7 +95,8 @@ func TestCompareFindsExactlyTheCallThatTheLogLacks(t *testing.T) {
 		useRecorded(t)
 		ids := hookCalls(t, host)
 		logCalls(t, host, time.Now(), append(ids[:2:2], ids[3:]...))
-		total, missing, err := Unseen(host, time.Time{})
+		coverage, err := Compare(host, time.Time{})
+		total, missing := coverage.Total, coverage.Missing
 		if err != nil || total != want.Total || len(missing) != 1 || missing[0].ID != ids[2] {
 			t.Errorf("%s: total %d, missing %+v, %v", host, total, missing, err)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
+	"example.com/steer/internal/diff"
 
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/state"
@@ -156,8 +156,8 @@ func diffSides(name string, before, after side, isSecret func() bool) string {
 		return ""
 	default:
 		// Whole texts are redacted, since a hunk could hold half a key.
-		if diff := udiff.Unified(from, to, secret.Redact(old), secret.Redact(restored)); diff != "" {
-			return diff
+		if changes := diff.Unified(from, to, secret.Redact(old), secret.Redact(restored)); changes != "" {
+			return changes
 		}
 		hidden = "only secrets differ"
 	}

@@ -57,9 +57,3 @@ func Compare(host string, since time.Time) (Coverage, error) {
 	}
 	return coverage, nil
 }
-
-// Unseen returns the Total and Missing of Compare.
-func Unseen(host string, since time.Time) (total int, missing []Call, err error) {
-	coverage, err := Compare(host, since)
-	return coverage.Total, coverage.Missing, err
-}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -16,10 +14,6 @@ import (
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/text"
 )
-
-func gateCommands() []*cobra.Command {
-	return []*cobra.Command{gateCommand(), mergeCommand(), fingerprintCommand(), runCommand(), gitHookCommand()}
-}
 
 // gateFlags are the flags that gate and merge share.
 type gateFlags struct {
@@ -77,12 +71,4 @@ func (f *gateFlags) options(cmd *cobra.Command) (o gate.Options, done func(), er
 // untilInterrupted returns a context that a signal ends, so that work can be cleaned up.
 func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-}
-
-// askYes puts a question to a person. Anything but yes is no.
-func askYes(in io.Reader, out io.Writer, question string) bool {
-	fmt.Fprint(out, question, " [y/N] ")
-	answer, _ := bufio.NewReader(in).ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
 }

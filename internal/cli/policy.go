@@ -14,10 +14,6 @@ import (
 	"example.com/steer/internal/text"
 )
 
-func policyCommands() []*cobra.Command {
-	return []*cobra.Command{validateCommand(), rulesCommand(), initCommand(), trustCommand(), contractCommand()}
-}
-
 // policyHere loads the policy of the working folder, or the file of a --config flag alone.
 func policyHere(cmd *cobra.Command) (p *policy.Policy, dir string, err error) {
 	var only string
