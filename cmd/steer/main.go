@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"example.com/steer/internal/cli"
+	_ "example.com/steer/internal/headstart" // for its side effect on start-up time
 )
 
 func main() {

@@ -96,9 +96,11 @@ func (e *Effect) places() ([]string, error) {
 		add(placeAllowedHost, ws.IsAllowedHost(e.To))
 	case e.target.onDisk():
 		whole := e.Recursive && e.target.filter == nil && e.How != howCopy
-		add(placeVital, e.isVital())
+		if e.Kind != kindRead {
+			add(placeVital, e.isVital())
+			add(placeSteer, ws.TouchesSteer(e.real(), whole) || ws.TouchesSteer(ws.ResolveParent(e.Path), whole))
+		}
 		add(placeDevice, workspace.IsDiskDevice(e.Path) || workspace.IsDiskDevice(e.real()))
-		add(placeSteer, ws.TouchesSteer(e.real(), whole) || ws.TouchesSteer(ws.ResolveParent(e.Path), whole))
 		add(placeDependency, ws.InDependencies(e.real()))
 		add(placeProtectedFile, ws.IsProtectedFile(e.Path) || ws.IsProtectedFile(e.real()))
 	case e.target.remote && e.target.path != "":

@@ -63,7 +63,8 @@ func age(t *testing.T, c *call.Call, by time.Duration) string {
 		}
 		return true
 	})
-	if err = errors.Join(err, os.Chtimes(path, time.Time{}, time.Now().Add(-by))); err != nil {
+	then := time.Now().Add(-by)
+	if err = errors.Join(err, os.Chtimes(path, then, then), os.Chtimes(filepath.Join(filepath.Dir(path), "lock"), then, then)); err != nil {
 		t.Fatal(err)
 	}
 	return path

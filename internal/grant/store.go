@@ -19,6 +19,8 @@ const (
 	folder    = "grants"
 	maxRecord = 1 << 20
 	lockWait  = time.Second
+
+	pruneEvery = time.Hour
 )
 
 // record is all that is known about one call. Its passes outlive its stop, since
@@ -66,7 +68,8 @@ func update(path string, change func(*record) bool) error {
 	if err != nil || !change(&r) {
 		return err
 	}
-	unlock, err := state.Lock(filepath.Join(filepath.Dir(path), "lock"), lockWait)
+	lock := filepath.Join(filepath.Dir(path), "lock")
+	unlock, err := state.Lock(lock, lockWait)
 	if err != nil {
 		return err
 	}
@@ -79,15 +82,24 @@ func update(path string, change func(*record) bool) error {
 	if err != nil {
 		return err
 	}
-	if err := state.WriteFile(path, append(data, '\n'), 0o600); err != nil {
+	write := state.WriteFile
+	if len(r.Passes) == 0 && r.Stop.Granted.IsZero() { // a lost code only means asking again
+		write = state.WriteDisposable
+	}
+	if err := write(path, append(data, '\n'), 0o600); err != nil {
 		return err
 	}
-	prune()
+	prune(lock)
 	return nil
 }
 
-// prune removes the records in which everything has expired. It needs the lock.
-func prune() {
+// prune removes the records in which everything has expired. It needs the lock,
+// whose file's time says when it last ran.
+func prune(lock string) {
+	if info, err := os.Stat(lock); err != nil || time.Since(info.ModTime()).Abs() < pruneEvery {
+		return
+	}
+	_ = os.Chtimes(lock, time.Time{}, time.Now())
 	paths, _ := recordPaths()
 	for _, path := range paths {
 		if info, err := os.Lstat(path); err != nil || !expired(info.ModTime()) {

@@ -243,6 +243,9 @@ func (p *parser) text() string {
 		if quoted[i] != '\\' && quoted[i] >= ' ' {
 			continue
 		}
+		if unescaped, simple := unescapeSimply(quoted[1 : len(quoted)-1]); simple {
+			return unescaped
+		}
 		var unescaped string
 		if json.Unmarshal([]byte(quoted), &unescaped) != nil {
 			p.at -= len(quoted)
@@ -251,6 +254,26 @@ func (p *parser) text() string {
 		return unescaped
 	}
 	return quoted[1 : len(quoted)-1]
+}
+
+// unescapeSimply handles the one-letter escapes, which spares most commands encoding/json's start-up.
+func unescapeSimply(s string) (unescaped string, simple bool) {
+	out := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		b := s[i]
+		if b == '\\' && i+1 < len(s) {
+			i++
+			letter := strings.IndexByte(`"\/bfnrt`, s[i])
+			if letter < 0 {
+				return "", false
+			}
+			b = "\"\\/\b\f\n\r\t"[letter]
+		} else if b < ' ' || b == '\\' {
+			return "", false
+		}
+		out = append(out, b)
+	}
+	return string(out), true
 }
 
 // skip passes over a value by its brackets alone.

@@ -145,6 +145,7 @@ func realPath(path string) string {
 func (l *loader) read(kind Kind, path string) {
 	data, err := state.ReadFile(path, maxConfigSize)
 	switch {
+	case err == nil && len(data) == 0 && kind != Named: // the same as no file
 	case err == nil:
 		l.add(kind, path, data)
 	case kind != Named && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
