@@ -1,14 +1,15 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
 )
 
 // envelope is what a payload says, before its tool is looked at.
@@ -123,13 +124,9 @@ func (h *Host) startFolder(stated string) string {
 	return workingFolder()
 }
 
-// workingFolder makes one system call where os.Getwd makes two or three. $PWD
-// still names a folder that has been deleted.
+// workingFolder falls back on $PWD, which still names a folder that has been deleted.
 func workingFolder() string {
-	dir, err := syscall.Getwd()
-	if err != nil {
-		dir = os.Getenv("PWD")
-	}
+	dir := cmp.Or(state.WorkingFolder(), os.Getenv("PWD"))
 	if !filepath.IsAbs(dir) {
 		return ""
 	}

@@ -29,7 +29,7 @@ func ReadSettings(path string) (map[string]any, error) {
 // settingsNaming is ReadSettings for the hook's path: a file that can't be read,
 // or that doesn't hold word anywhere, is not parsed and has no settings.
 func settingsNaming(word, path string) object {
-	if path == "" {
+	if path == "" || state.IsAbsent(path) {
 		return nil
 	}
 	data, err := state.ReadFile(path, MaxSettingsSize)

@@ -103,7 +103,7 @@ func projectPaths(start string) []string {
 		return nil
 	}
 	dirs := ancestors(start)
-	if resolved, err := filepath.EvalSymlinks(start); err == nil && resolved != start {
+	if resolved := realPath(start); resolved != start {
 		physical := ancestors(resolved)
 		shared := func(dir string) bool { return slices.Contains(physical, realPath(dir)) }
 		var own []string
@@ -136,6 +136,9 @@ func ancestors(dir string) []string {
 }
 
 func realPath(path string) string {
+	if state.LeadsTo(path, state.WorkingFolder()) {
+		return path
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -143,6 +146,9 @@ func realPath(path string) string {
 }
 
 func (l *loader) read(kind Kind, path string) {
+	if kind != Named && state.IsAbsent(path) {
+		return
+	}
 	data, err := state.ReadFile(path, maxConfigSize)
 	switch {
 	case err == nil && len(data) == 0 && kind != Named: // the same as no file

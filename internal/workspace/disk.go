@@ -29,9 +29,14 @@ type entry struct {
 	link   string
 }
 
-type realDisk struct{}
+type realDisk struct {
+	workingFolder string
+}
 
-func (realDisk) lstat(path string) entry {
+func (d realDisk) lstat(path string) entry {
+	if state.LeadsTo(path, d.workingFolder) {
+		return entry{exists: true, mode: fs.ModeDir}
+	}
 	info, err := os.Lstat(path)
 	if err != nil {
 		return entry{}
@@ -182,10 +187,7 @@ func (w *Workspace) FoldsCase() bool {
 }
 
 // Within reports whether path is dir or lies below it. Both are clean.
-func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
-}
+func Within(path, dir string) bool { return state.LeadsTo(dir, path) }
 
 // Beginning returns the first bytes of a regular file, or "".
 func (w *Workspace) Beginning(path string) string {

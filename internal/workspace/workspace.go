@@ -47,7 +47,7 @@ type Workspace struct {
 
 // Open finds the workspace of a start folder. It starts no process.
 func Open(start string, settings Settings) *Workspace {
-	w := &Workspace{Root: filepath.Clean(start), Home: state.Home(), settings: settings, disk: realDisk{}}
+	w := &Workspace{Root: filepath.Clean(start), Home: state.Home(), settings: settings, disk: realDisk{state.WorkingFolder()}}
 	if w.Repo = git.Find(w.Root); w.Repo != nil {
 		w.Root = w.Repo.Root
 	}
