@@ -20,6 +20,7 @@ type Repo struct {
 
 	config    Config
 	configErr error
+	status    string
 }
 
 // Find returns the checkout that holds dir, or nil. It starts no process.

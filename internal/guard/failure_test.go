@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/git"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/secret/secrettest"
 	"example.com/steer/internal/state"
@@ -153,7 +154,7 @@ func TestBombsAreRefused(t *testing.T) {
 }
 
 func stuckSave(t *testing.T) saveFunc {
-	return func(string, *call.Call, call.Destruction, undo.Limits) (string, error) {
+	return func(string, *call.Call, call.Destruction, undo.Limits, ...*git.Repo) (string, error) {
 		<-t.Context().Done()
 		return "", nil
 	}
@@ -242,7 +243,9 @@ func FuzzHook(f *testing.F) {
 	f.Fuzz(func(t *testing.T, event, hostIndex uint8, payload []byte) {
 		w := newWorld(t, rules)
 		w.tweak = func(h *hook) { // a made-up path must not get a real file copied
-			h.save = func(string, *call.Call, call.Destruction, undo.Limits) (string, error) { return "", undo.ErrTooLarge }
+			h.save = func(string, *call.Call, call.Destruction, undo.Limits, ...*git.Repo) (string, error) {
+				return "", undo.ErrTooLarge
+			}
 		}
 		r := w.hook(events[int(event)%len(events)]+" --host "+hosts[int(hostIndex)%len(hosts)], string(payload))
 		if r.exit != 0 && (r.exit != 2 || r.stderr == "") || strings.Contains(r.stderr, "steer: internal error") || len(w.log()) != 1 {

@@ -9,6 +9,7 @@ import (
 
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/git"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/undo"
@@ -33,7 +34,7 @@ func newHook() *hook {
 	return &hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess, save: undo.Save}
 }
 
-type saveFunc func(workspace string, c *call.Call, d call.Destruction, l undo.Limits) (id string, err error)
+type saveFunc func(workspace string, c *call.Call, d call.Destruction, l undo.Limits, asked ...*git.Repo) (id string, err error)
 
 // hook is one run of `steer hook`.
 type hook struct {

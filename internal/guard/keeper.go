@@ -46,7 +46,7 @@ func (h *hook) checkpoint(a *effect.Analysis) (call.Destruction, error) {
 	}
 	limits := undo.Limits{MaxAge: h.guard.Policy.Undo.MaxAge, MaxBytes: h.guard.Policy.Undo.MaxBytes}
 	_, err = before(h.deadline(), errSlowCheckpoint, func() (string, error) {
-		return h.save(h.guard.Workspace.Root, h.call, d, limits)
+		return h.save(h.guard.Workspace.Root, h.call, d, limits, a.Workspace.Repos()...)
 	})
 	return d, err
 }

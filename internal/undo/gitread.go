@@ -22,11 +22,11 @@ const (
 // readRepo describes a checkout as it is now, without its working files.
 func readRepo(ctx context.Context, repo *git.Repo) (repoState, error) {
 	r := repoState{Root: raw(repo.Root)}
-	out, err := repo.Output(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
+	status, err := repo.Status(ctx)
 	if err != nil {
 		return r, err
 	}
-	r.parseStatus(string(out))
+	r.parseStatus(status)
 
 	readRefs := refsFromFiles
 	if _, err := os.Lstat(filepath.Join(repo.CommonDir, "reftable")); err == nil {

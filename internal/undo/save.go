@@ -36,14 +36,15 @@ var ErrTooLarge = errors.New("the unsaved work is over 100 MB")
 
 // Save keeps a copy of what a call would destroy, and returns the checkpoint's
 // id. It changes nothing outside the state folder. An error means that no copy
-// was kept. Saving the same call twice gives one checkpoint.
-func Save(workspaceRoot string, c *call.Call, d call.Destruction, l Limits) (id string, err error) {
+// was kept. Saving the same call twice gives one checkpoint. What the asked
+// repositories remember from judging the call is not read again.
+func Save(workspaceRoot string, c *call.Call, d call.Destruction, l Limits, asked ...*git.Repo) (id string, err error) {
 	s, err := openStore()
 	if err != nil {
 		return "", err
 	}
 	m := &manifest{V: formatVersion, Workspace: raw(trash.Resolve(workspaceRoot)), Command: commandOf(c), Partial: d.Partial}
-	if err := s.save(m, c, d); err != nil {
+	if err := s.save(m, c, d, asked); err != nil {
 		if !errors.Is(err, ErrTooLarge) {
 			err = fmt.Errorf("cannot save a checkpoint: %w", err)
 		}
@@ -53,7 +54,7 @@ func Save(workspaceRoot string, c *call.Call, d call.Destruction, l Limits) (id 
 	return m.ID, nil
 }
 
-func (s store) save(m *manifest, c *call.Call, d call.Destruction) error {
+func (s store) save(m *manifest, c *call.Call, d call.Destruction, asked []*git.Repo) error {
 	release, err := s.hold()
 	if err != nil {
 		return err
@@ -74,6 +75,9 @@ func (s store) save(m *manifest, c *call.Call, d call.Destruction) error {
 	}
 	taken := newPathSet(lost, paths)
 	for _, repo := range checkouts(d, paths) {
+		if i := slices.IndexFunc(asked, func(known *git.Repo) bool { return known.Root == repo.Root }); i >= 0 {
+			repo = asked[i]
+		}
 		saved, err := snap.saveRepo(ctx, repo, taken, d.Loss.Refs)
 		if err != nil {
 			return err

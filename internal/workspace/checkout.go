@@ -15,10 +15,12 @@ import (
 type Checkout struct {
 	Root string // resolved
 
-	w       *Workspace
-	repo    *git.Repo // nil if imaginary
-	answers map[string]answer
-	linked  *[]string
+	w        *Workspace
+	repo     *git.Repo // nil if imaginary
+	answers  map[string]answer
+	statuses map[string]*changeList
+	tracked  *changeList
+	linked   *[]string
 
 	firstScope string // the first path whose status was asked for
 }
@@ -41,12 +43,23 @@ func (w *Workspace) Checkout(dir string) *Checkout {
 		found = &Checkout{Root: w.Root, w: w}
 	} else if repo := git.Find(w.Resolve(dir)); repo != nil {
 		if found = w.checkouts[repo.Root]; found == nil {
-			found = &Checkout{Root: repo.Root, w: w, repo: repo, answers: map[string]answer{}}
+			found = &Checkout{Root: repo.Root, w: w, repo: repo, answers: map[string]answer{}, statuses: map[string]*changeList{}}
 			w.checkouts[repo.Root] = found
 		}
 	}
 	w.checkouts[dir] = found
 	return found
+}
+
+// Repos returns the repositories that have been asked about, with what they remember.
+func (w *Workspace) Repos() []*git.Repo {
+	var repos []*git.Repo
+	for dir, checkout := range w.checkouts {
+		if checkout != nil && checkout.repo != nil && dir == checkout.Root {
+			repos = append(repos, checkout.repo)
+		}
+	}
+	return repos
 }
 
 // git runs a command once, in the root.

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/git"
 )
 
 // maxListed bounds the unsaved files listed for one folder outside git.
@@ -17,7 +19,7 @@ const maxListed = 50_000
 type Change struct {
 	Path string // absolute
 
-	// Index and Tree are git's status letters, with ' ' for no change. Both
+	// Index and Tree are git's status letters, with '.' for no change. Both
 	// are '?' for an untracked file and '!' for an ignored one.
 	Index, Tree byte
 }
@@ -50,7 +52,24 @@ func (c Change) Lost() call.LostFile {
 }
 
 // TrackedChanges lists the changed and staged files.
-func (c *Checkout) TrackedChanges() ([]Change, error) { return c.status("--untracked-files=no") }
+func (c *Checkout) TrackedChanges() ([]Change, error) {
+	if c.repo == nil {
+		return c.status()
+	}
+	c.w.stateReads++
+	if c.tracked == nil {
+		ctx, cancel := c.w.context()
+		defer cancel()
+		out, err := c.repo.KeepStatus(ctx)
+		c.tracked = &changeList{slices.DeleteFunc(c.parseStatus(out), Change.Untracked), err}
+	}
+	return c.tracked.changes, c.tracked.err
+}
+
+type changeList struct {
+	changes []Change
+	err     error
+}
 
 // Changes lists the changed, staged and untracked files, and the ignored secret
 // files outside dependency and build folders. It may leave out those that aren't within scope.
@@ -60,9 +79,9 @@ func (c *Checkout) Changes(scope string) ([]Change, error) {
 			return nil, nil
 		}
 		if c.w.IsDir(scope) {
-			return []Change{{filepath.Join(scope, "main.go"), ' ', 'M'}, {filepath.Join(scope, "notes.txt"), '?', '?'}}, nil
+			return []Change{{filepath.Join(scope, "main.go"), '.', 'M'}, {filepath.Join(scope, "notes.txt"), '?', '?'}}, nil
 		}
-		return []Change{{scope, ' ', 'M'}}, nil
+		return []Change{{scope, '.', 'M'}}, nil
 	}
 	all, err := c.statusWithIgnored(scope)
 	var changes []Change
@@ -106,16 +125,25 @@ func (c *Checkout) statusWithIgnored(scope string) ([]Change, error) {
 
 func (c *Checkout) status(options ...string) ([]Change, error) {
 	if c.repo == nil {
-		return []Change{{filepath.Join(c.Root, "main.go"), ' ', 'M'}}, nil
+		return []Change{{filepath.Join(c.Root, "main.go"), '.', 'M'}}, nil
 	}
-	out, err := c.git(append([]string{"status", "--porcelain", "-z", "--no-renames"}, options...)...)
+	c.w.stateReads++
+	key := strings.Join(options, " ")
+	if c.statuses[key] == nil {
+		out, err := c.git(append([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, options...)...)
+		c.statuses[key] = &changeList{c.parseStatus(out), err}
+	}
+	return c.statuses[key].changes, c.statuses[key].err
+}
+
+func (c *Checkout) parseStatus(status string) []Change {
 	var changes []Change
-	for line := range strings.SplitSeq(out, "\x00") {
-		if len(line) > 3 {
-			changes = append(changes, Change{filepath.Join(c.Root, line[3:]), line[0], line[1]})
+	for entry := range strings.SplitSeq(status, "\x00") {
+		if path, index, tree := git.StatusLetters(entry); path != "" {
+			changes = append(changes, Change{filepath.Join(c.Root, path), index, tree})
 		}
 	}
-	return changes, err
+	return changes
 }
 
 // HasAsIs reports whether a file is committed and unchanged.
