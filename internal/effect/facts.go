@@ -26,13 +26,14 @@ func (e *Effect) real() string {
 }
 
 func (e *Effect) spellings() []string {
-	if e.target.onDisk() {
-		return e.analysis.Workspace.Spellings(e.Path, e.real())
+	switch {
+	case e.spelt != nil || e.target.name == "":
+	case e.target.onDisk():
+		e.spelt = e.analysis.Workspace.Spellings(e.Path, e.real())
+	default:
+		e.spelt = []string{e.partialName()}
 	}
-	if e.target.name == "" {
-		return nil
-	}
-	return []string{e.partialName()}
+	return e.spelt
 }
 
 func (e *Effect) partialName() string {
@@ -79,6 +80,17 @@ func (e *Effect) exists() bool {
 }
 
 func (e *Effect) places() ([]string, error) {
+	if e.placed == nil {
+		places, err := e.findPlaces()
+		if err != nil {
+			return nil, err
+		}
+		e.placed = &places
+	}
+	return *e.placed, nil
+}
+
+func (e *Effect) findPlaces() ([]string, error) {
 	var places []string
 	add := func(place string, holds bool) {
 		if holds {

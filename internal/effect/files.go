@@ -20,6 +20,7 @@ func (in *invocation) fileProgram(name string) bool {
 	recursive := args.has("-r -R --recursive")
 	switch name {
 	case "rm":
+		in.removals[in.words[0].Place()]++
 		in.remove(args.operands, howRemove, recursive)
 	case "unlink", "rmdir":
 		in.remove(args.operands, howRemove, false)

@@ -34,6 +34,7 @@ type repoState struct {
 	merged   []string // revisions whose commits were merged or pushed
 	staged   []pathspec
 	commits  bool
+	fetched  bool
 	stashed  *stashed
 	restored bool // the latest stash was applied
 }
@@ -174,6 +175,7 @@ func (in *invocation) git() {
 		g.state = in.repoState("elsewhere " + g.dir)
 	}
 	command := in.Subcommand[0]
+	g.state.fetched = g.state.fetched || has("fetch pull remote", command)
 	g.markEditor(command)
 	if g.query(command) {
 		return

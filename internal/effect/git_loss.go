@@ -141,8 +141,7 @@ func (g *gitRun) orphaned(refs []string, kept ...string) lossFinder {
 // ifRevision drops a loss if the revision doesn't exist, unless a fetch may bring it.
 func (g *gitRun) ifRevision(revision string, parts ...lossFinder) lossFinder {
 	checkout := g.checkout
-	certain := has("HEAD @", revision) || !isRevision(revision) || len(g.state.created) > 0 ||
-		slices.ContainsFunc(g.Segments, func(s *Segment) bool { return s.Head == "git" && s.parsed.is("fetch, pull, remote, commit") })
+	certain := has("HEAD @", revision) || !isRevision(revision) || len(g.state.created) > 0 || g.state.fetched || g.state.commits
 	return func() (call.Loss, error) {
 		if !certain {
 			if commit, err := checkout.Commit(revision); commit == "" {

@@ -21,8 +21,9 @@ type Analysis struct {
 	// Unparsed says why some shell text could only be judged word by word.
 	Unparsed string
 
-	runner *shell.Runner
-	moves  []move
+	runner   *shell.Runner
+	moves    []move
+	removals map[shell.Place]int // how often each rm in the text runs
 }
 
 // Segment is one program run. Wrappers such as env, sudo and bash -c are peeled
@@ -80,6 +81,8 @@ type Effect struct {
 
 	// Facts, once asked for.
 	resolved string
+	spelt    []string
+	placed   *[]string
 	loss     *lossFact
 	found    []string // what a search for secrets or flaws found
 }
@@ -88,7 +91,7 @@ type Effect struct {
 // *call.LimitError.
 func Analyse(c *call.Call, ws *workspace.Workspace) (*Analysis, error) {
 	ws.BeginCall()
-	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws}, setting: setting{via: viaShell}}
+	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws, removals: map[shell.Place]int{}}, setting: setting{via: viaShell}}
 	a.runner = shell.NewRunner(a)
 	if c.Tool != call.Shell {
 		a.tool()

@@ -90,10 +90,8 @@ func (s *Segment) suitsOwnTrash() bool {
 		slices.ContainsFunc(s.Flags, func(flag string) bool { return !has("-r -R -f --recursive --force", flag) }) {
 		return false
 	}
-	for _, other := range s.analysis.Segments {
-		if other != s && other.words[0].SamePlace(s.words[0]) { // it runs again, perhaps when the path is gone
-			return false
-		}
+	if s.analysis.removals[s.words[0].Place()] > 1 { // it runs again, perhaps when the path is gone
+		return false
 	}
 	return !slices.ContainsFunc(s.Effects, func(e *Effect) bool {
 		if e.Kind != kindDelete {

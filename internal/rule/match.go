@@ -1,6 +1,9 @@
 package rule
 
 import (
+	"maps"
+	"slices"
+
 	"example.com/steer/internal/effect"
 )
 
@@ -37,6 +40,8 @@ type Matcher struct {
 	// answers holds, in order, the current block's conditions on the call as a
 	// whole, so that they are tested once and not for every element.
 	answers []answer
+
+	present map[string][]string // the values that an indexed field has in any element
 }
 
 type answer struct {
@@ -81,6 +86,9 @@ func (m *Matcher) matchCall(block *Block, found *Found) {
 
 func (m *Matcher) matchAny(block *Block, found *Found) {
 	list := m.list(block)
+	if list.size > fewElements && !m.mayMatch(block, &list) {
+		return
+	}
 	for i := range list.size {
 		if found.at(block.Over, i) == Yes {
 			continue
@@ -89,6 +97,44 @@ func (m *Matcher) matchAny(block *Block, found *Found) {
 			m.record(found, block.Over, i, outcome, err)
 		}
 	}
+}
+
+// fewElements is how many are quicker to test than to index.
+const fewElements = 16
+
+// mayMatch rules a block out by the programs or kinds of effect that a long call has at all.
+func (m *Matcher) mayMatch(block *Block, list *elements) bool {
+	for i := range block.Conditions {
+		c := &block.Conditions[i]
+		if !c.bound() || c.Item != 0 || c.Op.Negative() || c.Of == InputList || !slices.Contains(indexedFields, c.Field) {
+			continue
+		}
+		if m.present[c.Field] == nil {
+			m.index(c, list)
+		}
+		if !slices.ContainsFunc(m.present[c.Field], c.compare) {
+			return false
+		}
+	}
+	return true
+}
+
+// indexedFields have few values, cost nothing, and each belong to one kind of element.
+var indexedFields = []string{"head", "traits", "wrappers", "kind", "how", "segment.head"}
+
+func (m *Matcher) index(c *Condition, list *elements) {
+	seen := map[string]bool{}
+	for i := range list.size {
+		value, _ := c.lookup(m.Analysis, list.at(i))
+		seen[value.Text] = true
+		for _, item := range value.List {
+			seen[item] = true
+		}
+	}
+	if m.present == nil {
+		m.present = map[string][]string{}
+	}
+	m.present[c.Field] = slices.Collect(maps.Keys(seen))
 }
 
 // matchAll goes through the elements once for each cost, so that one which

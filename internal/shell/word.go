@@ -123,9 +123,18 @@ func Texts(words []Word) []Text {
 	return texts
 }
 
-// SamePlace reports whether two words were made from the same written word.
-func (w Word) SamePlace(other Word) bool {
-	return w.origin != nil && other.origin != nil && w.origin.source == other.origin.source && w.origin.start == other.origin.start
+// Place is equal for words that were made from the same written word.
+type Place struct {
+	source *source
+	start  int
+}
+
+// Place returns where the word was written; the zero Place if nowhere.
+func (w Word) Place() Place {
+	if w.origin == nil {
+		return Place{}
+	}
+	return Place{w.origin.source, w.origin.start}
 }
 
 // ReplaceAll returns the word with another in place of each placeholder, as xargs -I does.

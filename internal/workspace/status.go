@@ -54,7 +54,7 @@ func (c Change) Lost() call.LostFile {
 // TrackedChanges lists the changed and staged files.
 func (c *Checkout) TrackedChanges() ([]Change, error) {
 	if c.repo == nil {
-		return c.status()
+		return c.status().changes, nil
 	}
 	c.w.stateReads++
 	if c.tracked == nil {
@@ -67,12 +67,12 @@ func (c *Checkout) TrackedChanges() ([]Change, error) {
 }
 
 type changeList struct {
-	changes []Change
+	changes []Change // sorted by path
 	err     error
 }
 
 // Changes lists the changed, staged and untracked files, and the ignored secret
-// files outside dependency and build folders. It may leave out those that aren't within scope.
+// files outside dependency and build folders. It leaves out those that aren't within scope.
 func (c *Checkout) Changes(scope string) ([]Change, error) {
 	if c.repo == nil {
 		if c.w.isGenerated(scope) {
@@ -83,9 +83,10 @@ func (c *Checkout) Changes(scope string) ([]Change, error) {
 		}
 		return []Change{{scope, '.', 'M'}}, nil
 	}
-	all, err := c.statusWithIgnored(scope)
+	status := c.statusWithIgnored(scope)
 	var changes []Change
-	for _, change := range all {
+	err := status.err
+	for _, change := range status.touching(scope) {
 		if change.Index != '!' {
 			changes = append(changes, change)
 			continue
@@ -93,8 +94,6 @@ func (c *Checkout) Changes(scope string) ([]Change, error) {
 		from := change.Path
 		if Within(scope, from) {
 			from = scope
-		} else if !Within(from, scope) {
-			continue
 		}
 		err = errors.Join(err, c.w.Walk(from, func(path string, isDir bool) bool {
 			generated := c.w.isGenerated(path) || filepath.Base(path) == ".git"
@@ -107,9 +106,22 @@ func (c *Checkout) Changes(scope string) ([]Change, error) {
 	return changes, err
 }
 
+// touching returns the changes at, below or above a path, without going through the others.
+func (l *changeList) touching(path string) []Change {
+	from := func(start string) int {
+		i, _ := slices.BinarySearchFunc(l.changes, start, func(c Change, start string) int { return strings.Compare(c.Path, start) })
+		return i
+	}
+	var found []Change
+	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
+		found = append(found, l.changes[from(at):from(at+"\x00")]...)
+	}
+	return append(found, l.changes[from(path+string(filepath.Separator)):from(path+string(filepath.Separator+1))]...)
+}
+
 // statusWithIgnored asks about the first scope alone, which is quick in a large
 // checkout, and about everything once there is a second.
-func (c *Checkout) statusWithIgnored(scope string) ([]Change, error) {
+func (c *Checkout) statusWithIgnored(scope string) *changeList {
 	options := []string{"--untracked-files=all", "--ignored=matching"}
 	if c.firstScope == "" {
 		c.firstScope = scope
@@ -123,9 +135,9 @@ func (c *Checkout) statusWithIgnored(scope string) ([]Change, error) {
 	return c.status(options...)
 }
 
-func (c *Checkout) status(options ...string) ([]Change, error) {
+func (c *Checkout) status(options ...string) *changeList {
 	if c.repo == nil {
-		return []Change{{filepath.Join(c.Root, "main.go"), '.', 'M'}}, nil
+		return &changeList{changes: []Change{{filepath.Join(c.Root, "main.go"), '.', 'M'}}}
 	}
 	c.w.stateReads++
 	key := strings.Join(options, " ")
@@ -133,7 +145,7 @@ func (c *Checkout) status(options ...string) ([]Change, error) {
 		out, err := c.git(append([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, options...)...)
 		c.statuses[key] = &changeList{c.parseStatus(out), err}
 	}
-	return c.statuses[key].changes, c.statuses[key].err
+	return c.statuses[key]
 }
 
 func (c *Checkout) parseStatus(status string) []Change {
@@ -143,18 +155,14 @@ func (c *Checkout) parseStatus(status string) []Change {
 			changes = append(changes, Change{filepath.Join(c.Root, path), index, tree})
 		}
 	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes
 }
 
 // HasAsIs reports whether a file is committed and unchanged.
 func (c *Checkout) HasAsIs(file string) (bool, error) {
-	changes, err := c.statusWithIgnored(file)
-	for _, change := range changes {
-		if Within(file, change.Path) {
-			return false, err
-		}
-	}
-	return err == nil, err
+	status := c.statusWithIgnored(file)
+	return status.err == nil && len(status.touching(file)) == 0, status.err
 }
 
 // WouldClean returns what `git clean` with these arguments would remove when run in dir.
