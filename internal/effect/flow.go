@@ -213,6 +213,9 @@ func (a *analyser) add(e *Effect, by *Segment) *Effect {
 	if file := a.disk.files[e.target.key()]; file != nil {
 		e.fresh = file.deleted
 	}
+	if e.destroys() {
+		a.runner.Spend(256 * e.moves) // its loss is traced back through each
+	}
 	if by != nil {
 		by.Effects = append(by.Effects, e)
 	}

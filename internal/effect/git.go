@@ -31,7 +31,8 @@ func (g *gitFacts) onProtectedBranch(ws *workspace.Workspace) (bool, error) {
 type repoState struct {
 	branch   *string  // switched to
 	created  []string // full names of new refs
-	merged   []string // revisions whose commits were merged or pushed
+	merged   []string // revisions whose commits were merged
+	pushed   []string // and those that were pushed
 	staged   []pathspec
 	commits  bool
 	fetched  bool
@@ -174,6 +175,7 @@ func (in *invocation) git() {
 	} else {
 		g.state = in.repoState("elsewhere " + g.dir)
 	}
+	in.runner.Spend(64 * (len(g.state.merged) + len(g.state.created) + len(g.state.staged))) // each is gone through again
 	command := in.Subcommand[0]
 	g.state.fetched = g.state.fetched || has("fetch pull remote", command)
 	g.markEditor(command)

@@ -125,7 +125,7 @@ func displacedBy(ws *workspace.Workspace, file, root string) ([]call.LostFile, e
 // orphaned returns the loss when refs are deleted, or moved to the kept revisions.
 func (g *gitRun) orphaned(refs []string, kept ...string) lossFinder {
 	checkout, state := g.checkout, *g.state
-	kept = slices.DeleteFunc(slices.Concat(kept, state.merged), func(revision string) bool { return !isRevision(revision) })
+	kept = slices.DeleteFunc(slices.Concat(kept, state.merged, state.pushed), func(revision string) bool { return !isRevision(revision) })
 	if slices.ContainsFunc(state.created, func(ref string) bool { return !slices.Contains(refs, ref) }) {
 		kept = append(kept, "HEAD") // a backup branch or tag was made first
 	}

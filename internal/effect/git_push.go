@@ -44,7 +44,7 @@ func (g *gitRun) push() {
 		e := g.pushEffect(remote, u)
 		e.git.err = errors.Join(err, refsErr)
 		if u.source != "" && u.source != "--tags" {
-			g.state.merged = append(g.state.merged, u.source)
+			g.state.pushed = append(g.state.pushed, u.source)
 		}
 	}
 }
