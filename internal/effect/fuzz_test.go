@@ -2,7 +2,10 @@ package effect
 
 import (
 	"errors"
+	"math/rand/v2"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/steer/internal/call"
@@ -32,28 +35,75 @@ func FuzzAnalyse(f *testing.F) {
 	for _, seed := range fuzzSeeds {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, command string) {
-		a, err := imagine(command)
-		if _, isLimit := errors.AsType[*call.LimitError](err); isLimit {
-			return
-		} else if err != nil {
-			t.Fatal(err)
+	f.Fuzz(askEverything)
+}
+
+// TestOddArguments gives each known program its own options, and awkward words, in random orders.
+func TestOddArguments(t *testing.T) {
+	awkward := strings.Fields(`'' - -- = a=b @ @- : :: . .. / ~ * $X "$X"/ {} + '(' ')' ! ';' -o -e -f -c -n -i -x -p -d -C 0 1 1,p s /p .env h: a/b
+		HEAD main if= of= -name -exec -delete a tag :! ':(' file:// $(env) /dev/tcp /dev/stdin <(a) $'\xff' -é`)
+	var lines [][2]string
+	for _, g := range slices.Concat(fileGrammars, textGrammars, gitGrammars, networkGrammars, toolGrammars, opsGrammars) {
+		names := strings.Fields(g.names)
+		if strings.HasSuffix(g.names, ",") {
+			names = strings.Split(strings.TrimSuffix(g.names, ","), ",")
 		}
-		for _, s := range a.Segments {
-			_, _ = s.inWorkspace(), s.String()
+		for _, name := range names {
+			lines = append(lines, [2]string{name, g.valued + " " + g.optional + " " + g.long + " " + strings.ReplaceAll(g.groups, ",", "")})
 		}
-		for _, e := range a.Effects {
-			for _, field := range Fields() {
-				value, err := e.Field(field.Name)
-				if err != nil || value.Type != Missing && value.Type != field.Type {
-					t.Fatalf("%s of %s is %+v, %v", field.Name, e, value, err)
-				}
+	}
+	for _, w := range wrappers {
+		for name := range strings.FieldsSeq(w.names) {
+			lines = append(lines, [2]string{name, w.valued + " " + strings.ReplaceAll(w.commands, ",", "") + " rm sh"})
+		}
+	}
+	for name := range strings.FieldsSeq(`xargs parallel source . eval trap cd pushd popd set shift unset read alias printenv which socat dig
+		7z apply_patch deno bun export declare local command exec ` + printers + " " + databaseClients) {
+		lines = append(lines, [2]string{name, ""})
+	}
+	for command := range strings.FieldsSeq(gitCommands) {
+		lines = append(lines, [2]string{"git " + command, "drop remove add run --hard -D -M -u"})
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, line := range lines {
+		words := append(strings.Fields(line[1]), awkward...)
+		for range 12 * *rounds {
+			command := []string{"", "echo a | ", "cat .env | "}[random.IntN(3)] + line[0]
+			for range random.IntN(5) {
+				command += " " + words[random.IntN(len(words))]
+			}
+			askEverything(t, command)
+		}
+	}
+}
+
+// askEverything analyses a command and reads every field, which must never panic or fail.
+func askEverything(t *testing.T, command string) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			t.Fatalf("%q: %v\n%s", command, fault, debug.Stack())
+		}
+	}()
+	a, err := imagine(command)
+	if _, isLimit := errors.AsType[*call.LimitError](err); isLimit {
+		return
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range a.Segments {
+		_, _ = s.inWorkspace(), s.String()
+	}
+	for _, e := range a.Effects {
+		for _, field := range Fields() {
+			value, err := e.Field(field.Name)
+			if err != nil || value.Type != Missing && value.Type != field.Type {
+				t.Fatalf("%s of %s is %+v, %v", field.Name, e, value, err)
 			}
 		}
-		if _, err := a.Destruction(); err != nil {
-			t.Fatal(err)
-		}
-	})
+	}
+	if _, err := a.Destruction(); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // FuzzRewrite renames one made-up program, which must leave the same programs running but for that.

@@ -59,7 +59,7 @@ func (in *invocation) readGit() {
 	}
 	globals, args := &grammar{valued: gitGlobalValued}, words[1:]
 	for expansions := 0; ; expansions++ {
-		for len(args) > 0 && strings.HasPrefix(args[0].String(), "-") && !has("--help --version", args[0].String()) {
+		for len(args) > 0 && isOption(args[0].String()) && !has("--help --version", args[0].String()) {
 			args = args[in.gitGlobals.readOption(globals, globals, args):]
 		}
 		if len(args) == 0 || has(gitCommands, args[0].String()) || !isCommandWord(args[0].String()) {

@@ -186,7 +186,7 @@ func (a *analyser) parse(program string, args []shell.Word) arguments {
 			parsed.operands = append(parsed.operands, args[i+1:]...)
 			break
 		}
-		if len(text) > 1 && text[0] == '-' {
+		if isOption(text) {
 			i += parsed.readOption(g, root, args[i:]) - 1
 			continue
 		}
@@ -215,6 +215,8 @@ func (a *analyser) parse(program string, args []shell.Word) arguments {
 	}
 	return parsed
 }
+
+func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
 // isCommandWord tells a subcommand from a path, a URL or a value.
 func isCommandWord(word string) bool {

@@ -181,7 +181,7 @@ scan:
 		switch {
 		case text == "--" && !dashes:
 			dashes = true
-		case len(text) > 1 && text[0] == '-' && !dashes:
+		case isOption(text) && !dashes:
 			args = args[inner.options.readOption(g, g, args)-1:]
 		case text == "-" && head == "env":
 		case w.commands != "" && w.continues(subcommand, text):

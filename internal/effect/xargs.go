@@ -15,7 +15,7 @@ var xargsGrammar = grammar{
 func (a *analyser) xargs(cmd *shell.Command, head string) bool {
 	var options arguments
 	words := cmd.Words[1:]
-	for len(words) > 0 && strings.HasPrefix(words[0].String(), "-") {
+	for len(words) > 0 && isOption(words[0].String()) {
 		words = words[options.readOption(&xargsGrammar, &xargsGrammar, words):]
 	}
 	input := a.stdin()
