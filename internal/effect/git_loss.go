@@ -18,6 +18,8 @@ type overwrite struct {
 	source string // a revision; empty for the index
 	index  bool   // staged versions go too
 	keeps  bool   // files that the source lacks are left alone
+
+	untracked bool // untracked files go too
 }
 
 // loses adds a discard. Its loss is only worked out if a rule or a checkpoint asks.
@@ -66,7 +68,7 @@ func (g *gitRun) overwritten(o overwrite) lossFinder {
 	safe := g.putAway(atHead)
 	return func() (loss call.Loss, err error) {
 		var changes []workspace.Change
-		if atHead && len(state.staged) == 0 {
+		if atHead && len(state.staged) == 0 && !o.untracked {
 			changes, err = checkout.TrackedChanges()
 		} else {
 			changes, err = checkout.Changes(checkout.Root)
@@ -86,7 +88,7 @@ func (g *gitRun) overwritten(o overwrite) lossFinder {
 			case change.Conflicted():
 				lost = o.index
 			case change.Untracked() && !staged:
-				lost = inSource
+				lost = inSource || o.untracked && change.Index == '?'
 			case change.Index == 'D' && !change.Modified(): // no longer tracked, but perhaps still there
 				lost = o.source != "" && inSource && ws.Exists(change.Path)
 			default:

@@ -25,7 +25,7 @@ func (g *gitRun) stash() {
 		name := strings.TrimSuffix(strings.TrimPrefix(cmp.Or(args.operand(0), "0"), "stash@{"), "}")
 		index, err := strconv.Atoi(name)
 		all := verb == "clear" || err != nil
-		ownWork := g.overwritten(overwrite{paths: pathspec{everything: true}, source: "HEAD", index: true})
+		ownWork := g.overwritten(overwrite{paths: pathspec{everything: true}, source: "HEAD", index: true, untracked: own != nil && own.untracked})
 		g.loses(func() (loss call.Loss, err error) {
 			if own != nil && (all || index == 0) {
 				if loss, err = ownWork(); !all && !loss.Empty() || err != nil {

@@ -68,6 +68,7 @@ var discardCommands = map[string]string{
 	"git stash clear":                          "clean, stashed",
 	"git stash && git reset --hard":            "modified",
 	"git stash && git stash drop":              "modified",
+	"git stash -u && git stash drop":           "untracked, ignored",
 	"git stash apply && git stash drop":        "stashed",
 	"git add -A && git reset --hard":           "untracked",
 	"git commit -am x && git reset --hard":     "modified",
