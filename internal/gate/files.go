@@ -172,8 +172,13 @@ func describe(hit policy.Hit, c *change) string {
 	case !c.was.Exists() || c.was.Path != c.now.Path:
 		verb = "added"
 	}
-	if hit.Rule == ruleProtectedFiles {
+	switch hit.Rule { // the hook's messages for these tell an agent what to do instead
+	case ruleProtectedFiles:
 		return "a protected file was " + verb + "; a person must review it"
+	case rulePolicyChange:
+		return "a file that decides what steer enforces was " + verb + "; a person must review it"
+	case ruleProtectedPath:
+		return "a secret file, git hook or start-up file was " + verb + "; a person must review it"
 	}
 	return strings.TrimSuffix("the file was "+verb+": "+hit.Message, ": ")
 }

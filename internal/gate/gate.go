@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/changeset"
 	"example.com/steer/internal/git"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
@@ -130,8 +132,16 @@ func (j Job) examine(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	report.Files = len(files.judged)
-	report.Findings = append(report.Findings, secrets.findings...)
-	report.Findings = append(report.Findings, withoutRepeats(files.findings, secrets.findings)...)
+	leaks := j.Policy.withoutExcepted(secrets.findings, files.ws)
+	report.Findings = append(report.Findings, leaks...)
+	report.Findings = append(report.Findings, withoutRepeats(j.Policy.withoutExcepted(files.findings, files.ws), leaks)...)
+	unapplied, err := j.unapplied(ctx, maps.Keys(files.judged))
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range unapplied {
+		report.Notices = append(report.Notices, secret.Redact(file)+" was not applied; for its rules, run the gate in its folder")
+	}
 	if report.Commits == 0 && report.Files == 0 {
 		report.Notices = append(report.Notices, "there is no change to judge; to compare with another base, pass --base REF")
 	}

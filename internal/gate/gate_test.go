@@ -238,3 +238,34 @@ func TestHostSettingsAreComparedWithTheBase(t *testing.T) {
 	c.commit(files{".claude/settings.json": "{}", ".claude/settings.local.json": `{"disableAllHooks": true}`, ".cursor/hooks.json": hooked + "\n"})
 	c.want("self-protection .claude/settings.json:1", "self-protection .claude/settings.local.json:1", "self-protection .gemini/settings.json:1")
 }
+
+func TestExceptionsReachTheGatesOwnChecks(t *testing.T) {
+	const lifts = `[[exceptions]]
+rules = ["secret-push", "secret-staging", "protected-path", "test-weakened", "no-verify-bypass"]
+reason = "samples"
+[[exceptions.match]]
+any = "effects"
+path = { glob = ["samples/*"] }
+`
+	token := secrettest.GitHubToken()
+	c := newCheckout(t, files{".steer.toml": lifts, "a_test.go": passingTest, "samples/a_test.go": passingTest})
+	c.commit(files{"t.txt": token, "a_test.go": skippedTest,
+		"samples/t.txt": token, "samples/a_test.go": skippedTest, "samples/a.key": "x\n", "samples/a.sh": "git push --no-verify\n"})
+	c.want("test-weakened a_test.go:4", "secret-staging samples/a.key:1", "no-verify-bypass samples/a.sh:1",
+		"test-weakened samples/a_test.go:4", "secret-push samples/t.txt:1", "secret-push t.txt:1")
+	t.Setenv("CI", "true") // which trusts the base
+	c.want("test-weakened a_test.go:4", "secret-push t.txt:1")
+}
+
+func TestSaysWhichProjectFilesItDidNotApply(t *testing.T) {
+	const protects = "paths.protected_files = ['*.sql']\n"
+	c := newCheckout(t, files{"web/.steer.toml": protects, "untouched/.steer.toml": protects})
+	c.commit(files{"web/db/a.sql": "x\n"})
+	if notices := c.want().Notices; len(notices) != 1 || !strings.HasPrefix(notices[0], "web/.steer.toml was not applied") {
+		t.Errorf("got notices %q", notices)
+	}
+	c.dir = filepath.Join(c.dir, "web")
+	if notices := c.want("protected-files web/db/a.sql:1").Notices; len(notices) != 0 {
+		t.Errorf("got notices %q", notices)
+	}
+}

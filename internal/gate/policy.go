@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,6 +38,7 @@ const (
 	ruleCI             = "ci-weakened"
 	ruleProtectedFiles = "protected-files"
 	ruleProtectedPath  = "protected-path"
+	rulePolicyChange   = "policy-change"
 	ruleOutside        = "write-outside-workspace"
 )
 
@@ -95,6 +97,31 @@ func projectFiles(ctx context.Context, repo *git.Repo, dir, commit string) ([]po
 	}
 }
 
+// unapplied returns the base's project files that lie above a changed path, but not on the way to the start folder.
+func (j Job) unapplied(ctx context.Context, changed iter.Seq[string]) ([]string, error) {
+	if j.Range.Base == "" {
+		return nil, nil
+	}
+	above := map[string]bool{}
+	for file := range changed {
+		for dir := path.Dir(file); dir != "." && !above[dir]; dir = path.Dir(dir) {
+			above[dir] = true
+		}
+	}
+	if len(above) == 0 {
+		return nil, nil
+	}
+	var names []string
+	found, err := changeset.Tree(ctx, j.Repo, j.Range.Base)
+	for _, file := range found {
+		loaded := func(f policy.File) bool { return f.Path == filepath.Join(j.Policy.root, file.Path) }
+		if path.Base(file.Path) == state.ProjectConfigName && above[path.Dir(file.Path)] && !slices.ContainsFunc(j.Policy.project, loaded) {
+			names = append(names, file.Path)
+		}
+	}
+	return names, err
+}
+
 func committedFile(ctx context.Context, repo *git.Repo, commit, name string, followLink bool) (data []byte, err error) {
 	if commit == "" {
 		return nil, fs.ErrNotExist
@@ -118,11 +145,30 @@ func committedFile(ctx context.Context, repo *git.Repo, commit, name string, fol
 	return data, nil
 }
 
-// decide asks the rules about a call.
-func (p *Policy) decide(c *call.Call, ws *workspace.Workspace) ([]policy.Hit, error) {
+func analyse(c *call.Call, ws *workspace.Workspace) (*effect.Analysis, error) {
 	c.Event, c.Dir, c.Start = call.PreTool, ws.Root, ws.Root
 	ws.BeginCall()
-	analysis, err := effect.Analyse(c, ws)
+	return effect.Analyse(c, ws)
+}
+
+// withoutExcepted drops those of the gate's own findings for which an exception
+// to their rule matches a write of the file.
+func (p *Policy) withoutExcepted(findings []Finding, ws *workspace.Workspace) []Finding {
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		own := slices.Contains([]string{ruleSecret, ruleSecretFile, ruleBypass, ruleTests, ruleCI}, f.Rule)
+		return own && slices.ContainsFunc(p.Find(f.Rule), func(entry *policy.Entry) bool {
+			if len(entry.Exceptions) == 0 {
+				return false
+			}
+			write, err := analyse(&call.Call{Host: hostName, Tool: call.Write, Path: f.File, Input: map[string]any{"path": f.File}}, ws)
+			return err == nil && entry.Excepts(write)
+		})
+	})
+}
+
+// decide asks the rules about a call.
+func (p *Policy) decide(c *call.Call, ws *workspace.Workspace) ([]policy.Hit, error) {
+	analysis, err := analyse(c, ws)
 	if err != nil {
 		return nil, err
 	}

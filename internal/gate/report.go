@@ -114,7 +114,7 @@ func (r *Report) settle(acceptance Acceptance) {
 		rule, path, _ := strings.Cut(named, ":")
 		rule, path = secret.Redact(rule), secret.Redact(strings.TrimPrefix(path, "./"))
 		if !r.accept(rule, path, acceptance.reason) {
-			r.Notices = append(r.Notices, "--accept "+rule+":"+path+" matches no failure")
+			r.Notices = append(r.Notices, "--accept "+rule+":"+path+" matches no failure; paths start at the checkout's root")
 		}
 	}
 	switch {

@@ -50,6 +50,12 @@ func (d *decider) lift(found *rule.Found, exceptions []*rule.Exception) bool {
 	return holds(found, rule.Yes) || holds(found, rule.Unsure)
 }
 
+// Excepts reports whether exceptions lift a rule for all of a call, whether or not the rule matches it.
+func (e *Entry) Excepts(a *effect.Analysis) bool {
+	d := decider{Matcher: rule.Matcher{Analysis: a}}
+	return !d.lift(&rule.Found{Call: rule.Yes}, e.Exceptions)
+}
+
 func (l lifted) coversEffect(e *effect.Effect) bool { return l.effects[e] || l.segments[e.Segment] }
 
 func (l lifted) coversSegment(s *effect.Segment) bool {
