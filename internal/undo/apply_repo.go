@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -127,7 +129,8 @@ func setIndex(repo *git.Repo, moves []indexMove) error {
 	if len(moves) == 0 {
 		return nil
 	}
-	var removals, additions, intended strings.Builder
+	var removals, additions strings.Builder
+	var intended []string
 	for _, m := range moves {
 		if entries := slices.Concat(m.From.Entries, m.To.Entries); len(entries) > 0 {
 			fmt.Fprintf(&removals, "0 %s\t%s\x00", strings.Repeat("0", len(entries[0].Object)), m.Path)
@@ -138,17 +141,45 @@ func setIndex(repo *git.Repo, moves []indexMove) error {
 		}
 		writeIndexInfo(&additions, m.Path, m.To)
 		if m.To.IntentToAdd {
-			intended.WriteString(string(m.Path) + "\x00")
+			intended = append(intended, string(m.Path))
 		}
 	}
 	err := runGit(repo, strings.NewReader(removals.String()+additions.String()), nil, "update-index", "-z", "--index-info")
-	if err == nil && intended.Len() > 0 {
-		err = runGit(repo, strings.NewReader(intended.String()), []string{"GIT_LITERAL_PATHSPECS=1"},
-			"add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
+	if err == nil && len(intended) > 0 {
+		err = intendToAdd(repo, intended)
 	}
 	// This only spares git's next command some reading; it fails on any dirty file.
 	_ = runGit(repo, nil, nil, "update-index", "-q", "--unmerged", "--refresh")
 	return err
+}
+
+// intendToAdd is git add -N, which takes only files that exist. So git is shown
+// a working tree of empty stand-ins, each of its file's kind and mode.
+func intendToAdd(repo *git.Repo, paths []string) error {
+	tree, err := os.MkdirTemp("", "steer-undo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(tree)
+	for _, path := range paths {
+		standIn := filepath.Join(tree, path)
+		if err := os.MkdirAll(filepath.Dir(standIn), 0o700); err != nil {
+			return err
+		}
+		switch f, _ := describe(filepath.Join(repo.Root, path)); f.Kind {
+		case symlink:
+			err = os.Symlink(string(f.Target), standIn)
+		case regular:
+			err = os.WriteFile(standIn, nil, 0o600|f.Mode&0o100)
+		default:
+			err = os.WriteFile(standIn, nil, 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return runGit(repo, strings.NewReader(strings.Join(paths, "\x00")), []string{"GIT_LITERAL_PATHSPECS=1", "GIT_DIR=" + repo.GitDir, "GIT_WORK_TREE=" + tree},
+		"add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
 }
 
 func writeIndexInfo(to *strings.Builder, path raw, s staging) {

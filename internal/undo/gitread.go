@@ -27,6 +27,9 @@ func readRepo(ctx context.Context, repo *git.Repo) (repoState, error) {
 		return r, err
 	}
 	r.parseStatus(status)
+	if err := r.markIntended(ctx, repo); err != nil {
+		return r, err
+	}
 
 	readRefs := refsFromFiles
 	if _, err := os.Lstat(filepath.Join(repo.CommonDir, "reftable")); err == nil {
@@ -82,6 +85,29 @@ func (r *repoState) parseStatus(status string) {
 			}
 		}
 	}
+}
+
+// markIntended finds the deleted files that were only added with git add -N.
+// Status shows them just like deleted files that HEAD has as empty ones.
+func (r *repoState) markIntended(ctx context.Context, repo *git.Repo) error {
+	suspect := func(d dirtyPath) bool {
+		return !d.Staged && len(d.Index.Entries) == 1 && isEmptyBlob(d.Index.Entries[0].Object)
+	}
+	if !slices.ContainsFunc(r.Dirty, suspect) {
+		return nil
+	}
+	out, err := repo.Output(ctx, "diff", "--cached", "--ita-visible-in-index", "--no-renames", "--no-relative", "--name-only", "--diff-filter=A", "-z")
+	added := newPathSet(strings.Split(string(out), "\x00"))
+	for i, d := range r.Dirty {
+		if suspect(d) && added[string(d.Path)] {
+			r.Dirty[i].Index, r.Dirty[i].committed = staging{IntentToAdd: true}, staging{}
+		}
+	}
+	return err
+}
+
+func isEmptyBlob(id string) bool {
+	return id == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391" || id == "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"
 }
 
 func (d dirtyPath) untracked() bool { return !d.Staged && d.Index.equal(staging{}) }

@@ -26,6 +26,7 @@ var covered = []string{
 	"git switch -f wip", "git checkout HEAD -- src", "git worktree remove --force tree", "git stash drop", "cp b.txt src/c.go",
 	"git reset --hard wip", "git checkout -- a.txt", "git reset --hard && git clean -fd", "find src -type f -delete", "git checkout wip -- .",
 	"git checkout -f", "git restore --source=HEAD~1 .", "git switch --discard-changes --detach HEAD~1", "rm -f *.txt", "git rm -f a.txt",
+	"git stash -u && git stash drop",
 }
 
 func randomEdits(r *rand.Rand, count int, committing bool) string {

@@ -91,3 +91,9 @@ func TestALiveGitFolderIsNeverRolledBack(t *testing.T) {
 	p.undo(id)
 	p.expect("git -C clone log --format=%s", "second\nfirst\n")
 }
+
+func TestIntentToAddComesBackEvenWithoutItsFile(t *testing.T) {
+	p := newRepo(t, map[string]string{"a": "a", "empty": ""})
+	p.run("echo dirty > a; mkdir d; echo x | tee d/gone tool; chmod +x tool; git add -N d tool; rm d/gone empty")
+	p.roundTrip(func() { p.destroy("git reset --hard", taking{git: true, lost: []string{"a", "tool"}}) })
+}
