@@ -10,7 +10,9 @@ import (
 
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/run"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
+	"example.com/steer/internal/undo"
 )
 
 func runCommand() *cobra.Command {
@@ -77,12 +79,18 @@ func judgeRun(cmd *cobra.Command, flags *gateFlags, r *run.Run, agentCode int) e
 }
 
 func endRun(ctx context.Context, cmd *cobra.Command, flags *gateFlags, r *run.Run, report *gate.Report) {
-	if err := r.Remove(ctx, report.Commits == 0); err != nil {
+	unsaved, err := r.Unsaved(ctx)
+	if len(unsaved) > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "no commit holds %s, so the worktree is kept: %s\n", text.Printable(secret.Redact(undo.Abridge(unsaved))), text.Printable(r.Dir))
+	} else if err == nil {
+		err = r.Remove(ctx, report.Commits == 0)
+	}
+	if err != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "steer: cannot clean up:", text.PrintableLines(err.Error()))
 	}
 	next := "to take the work:\n  steer merge " + text.Printable(text.ShellQuote(r.Branch))
 	if report.Commits == 0 {
-		next = "the agent changed nothing, so there is nothing to merge"
+		next = "the branch has no new commit, so there is nothing to merge"
 	} else if flags.runChecks {
 		next += " --run-checks"
 	}

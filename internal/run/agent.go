@@ -34,8 +34,8 @@ func findProgram(name string) (string, error) {
 // signal is 128 plus its number. Signals go to the agent, and steer outlives it.
 func (r *Run) Agent(t Terminal) (int, error) {
 	program := r.program
-	if name := r.command[0]; filepath.IsLocal(name) && name != filepath.Base(name) {
-		if own, err := exec.LookPath(filepath.Join(r.Dir, name)); err == nil {
+	if inside, err := filepath.Rel(r.main.Root, program); err == nil && filepath.IsLocal(inside) {
+		if own, err := exec.LookPath(filepath.Join(r.Dir, inside)); err == nil {
 			program = own // the checkout's copy of a script would work on the checkout
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"example.com/steer/internal/fingerprint"
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/git"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/workspace"
 	"example.com/steer/internal/worktree"
 )
@@ -159,6 +160,27 @@ func (r *Run) outside(ctx context.Context) ([]gate.Finding, error) {
 			Message: strings.TrimSuffix(change.Kind+" outside the worktree: "+change.What, ": ")})
 	}
 	return findings, err
+}
+
+// Unsaved lists what only the worktree holds: nested repositories, and ignored
+// files other than dependencies and well-known build output.
+func (r *Run) Unsaved(ctx context.Context) ([]string, error) {
+	ignored, err := r.own.Output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":!"+state.WorkspaceTrashName)
+	if err != nil {
+		return nil, err
+	}
+	ws := workspace.Open(r.Dir, r.policy.Settings)
+	root := ws.Resolve(r.Dir)
+	names := slices.DeleteFunc(strings.Split(string(ignored), "\x00"), func(name string) bool {
+		return name == "" || ws.IsGenerated(filepath.Join(root, name))
+	})
+	committed, err := changeset.Tree(ctx, r.own, "HEAD")
+	for _, file := range committed {
+		if file.Mode == changeset.Submodule && ws.Exists(filepath.Join(r.Dir, file.Path, ".git")) {
+			names = append(names, file.Path)
+		}
+	}
+	return names, err
 }
 
 // Remove deletes the worktree, and the branch too if it is of no use.

@@ -24,8 +24,8 @@ func (w *Workspace) InDependencies(path string) bool {
 	return slices.ContainsFunc(w.namesBelowRoot(path), func(name string) bool { return slices.Contains(dependencyFolders, name) })
 }
 
-// isGenerated reports whether path is well-known build output or a dependency.
-func (w *Workspace) isGenerated(file string) bool {
+// IsGenerated reports whether path is well-known build output or a dependency.
+func (w *Workspace) IsGenerated(file string) bool {
 	return slices.ContainsFunc(w.namesBelowRoot(file), func(name string) bool {
 		return slices.Contains(dependencyFolders, name) || slices.Contains(buildFolders, name) ||
 			slices.Contains(buildExtensions, path.Ext(name))

@@ -75,7 +75,7 @@ type changeList struct {
 // files outside dependency and build folders. It leaves out those that aren't within scope.
 func (c *Checkout) Changes(scope string) ([]Change, error) {
 	if c.repo == nil {
-		if c.w.isGenerated(scope) {
+		if c.w.IsGenerated(scope) {
 			return nil, nil
 		}
 		if c.w.IsDir(scope) {
@@ -96,7 +96,7 @@ func (c *Checkout) Changes(scope string) ([]Change, error) {
 			from = scope
 		}
 		err = errors.Join(err, c.w.Walk(from, func(path string, isDir bool) bool {
-			generated := c.w.isGenerated(path) || filepath.Base(path) == ".git"
+			generated := c.w.IsGenerated(path) || filepath.Base(path) == ".git"
 			if !isDir && !generated && c.w.IsSecret(path) {
 				changes = append(changes, Change{path, '!', '!'})
 			}
@@ -222,7 +222,7 @@ func (w *Workspace) Unsaved(path string) ([]call.LostFile, error) {
 			lost, err = append(lost, more...), errors.Join(err, linkedErr)
 		}
 	}
-	if err == nil && path == checkout.Root && checkout.repo != nil && !checkout.repo.Linked() && !w.isGenerated(path) {
+	if err == nil && path == checkout.Root && checkout.repo != nil && !checkout.repo.Linked() && !w.IsGenerated(path) {
 		var unpushed string
 		if unpushed, err = checkout.git("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags"); unpushed != "" {
 			lost = append(lost, call.LostFile{Path: checkout.repo.GitDir, Why: "holds commits that were never pushed"})
@@ -246,7 +246,7 @@ func (c *Checkout) unsaved(path string) ([]call.LostFile, error) {
 func (w *Workspace) unsavedOutsideGit(root string) ([]call.LostFile, error) {
 	var lost []call.LostFile
 	err := w.Walk(root, func(path string, isDir bool) bool {
-		if len(lost) >= maxListed || w.isGenerated(path) {
+		if len(lost) >= maxListed || w.IsGenerated(path) {
 			return false
 		}
 		if !isDir {
