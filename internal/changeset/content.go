@@ -45,8 +45,15 @@ func (r *Reader) Read(v Version, use func(io.Reader) error) error {
 	return r.receive(v, use)
 }
 
-func (r *Reader) request(v Version) error {
-	if !v.stored() {
+// request asks git for the stored ones among versions, in one write.
+func (r *Reader) request(versions ...Version) error {
+	var ids []byte
+	for _, v := range versions {
+		if v.stored() {
+			ids = append(append(ids, v.ID...), '\n')
+		}
+	}
+	if len(ids) == 0 {
 		return nil
 	}
 	if r.in == nil {
@@ -54,8 +61,8 @@ func (r *Reader) request(v Version) error {
 			return err
 		}
 	}
-	if _, err := io.WriteString(r.in, v.ID+"\n"); err != nil {
-		return fmt.Errorf("cannot ask git for %s: %w", v.Path, err)
+	if _, err := r.in.Write(ids); err != nil {
+		return fmt.Errorf("cannot ask git for %s: %w", versions[0].Path, err)
 	}
 	return nil
 }
@@ -136,21 +143,27 @@ func Each(ctx context.Context, repo *git.Repo, source Source, visit func(File, i
 	reader := NewReader(ctx, repo)
 	defer reader.Close()
 
-	queue := make(chan File, 256)
+	queue := make(chan []File, 8)
 	var sourceErr, visitErr error
 	go func() {
 		defer close(queue)
-		sourceErr = source(func(file File) error {
-			if err := errors.Join(ctx.Err(), reader.request(file.New)); err != nil {
+		sourceErr = source.batches(func(files []File) error {
+			versions := make([]Version, len(files))
+			for i, file := range files {
+				versions[i] = file.New
+			}
+			if err := errors.Join(ctx.Err(), reader.request(versions...)); err != nil {
 				return err
 			}
-			queue <- file
+			queue <- files
 			return nil
 		})
 	}()
-	for file := range queue {
-		if visitErr == nil {
-			visitErr = reader.receive(file.New, func(content io.Reader) error { return visit(file, content) })
+	for files := range queue {
+		for _, file := range files {
+			if visitErr == nil {
+				visitErr = reader.receive(file.New, func(content io.Reader) error { return visit(file, content) })
+			}
 		}
 		if visitErr != nil {
 			cancel()
@@ -160,4 +173,24 @@ func Each(ctx context.Context, repo *git.Repo, source Source, visit func(File, i
 		return visitErr
 	}
 	return sourceErr
+}
+
+// batchSize keeps a batch's ids within the smallest pipe, so that asking for them
+// never waits on a git that is itself waiting for its answers to be read.
+const batchSize = 60
+
+func (s Source) batches(emit func([]File) error) error {
+	batch := make([]File, 0, batchSize)
+	err := s(func(file File) error {
+		if batch = append(batch, file); len(batch) < batchSize {
+			return nil
+		}
+		full := batch
+		batch = make([]File, 0, batchSize)
+		return emit(full)
+	})
+	if err != nil {
+		return err
+	}
+	return emit(batch)
 }

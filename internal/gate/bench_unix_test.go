@@ -18,7 +18,13 @@ import (
 
 // BenchmarkRange gates 1,000 commits that add 10,000 files, a fifth of them tests,
 // and edit 2,000 again. The targets: 3 times `git log -p`, and 200 MB.
+// Tiny files are the hard case: git has nothing to print, yet each is judged.
 func BenchmarkRange(b *testing.B) {
+	b.Run("source", func(b *testing.B) { benchmarkRange(b, 8) })
+	b.Run("tiny", func(b *testing.B) { benchmarkRange(b, 0) })
+}
+
+func benchmarkRange(b *testing.B, functions int) {
 	dir := testenv.Repo(b, filepath.Join(testenv.Home(b), "repo"), files{"README.md": "x\n"})
 	git := func(input io.Reader, args ...string) {
 		cmd := exec.CommandContext(b.Context(), "git", args...)
@@ -28,7 +34,7 @@ func BenchmarkRange(b *testing.B) {
 		}
 	}
 	history, stream := io.Pipe()
-	go func() { stream.CloseWithError(writeHistory(stream)) }()
+	go func() { stream.CloseWithError(writeHistory(stream, functions)) }()
 	git(history, "fast-import", "--quiet")
 	git(nil, "switch", "--quiet", "work")
 	time.Sleep(time.Second) // git reads again each file that is as new as the index
@@ -63,7 +69,7 @@ func peakMB(who int) float64 {
 	return float64(usage.Maxrss) / 1e3
 }
 
-func writeHistory(out io.Writer) error {
+func writeHistory(out io.Writer, functions int) error {
 	for commit := range 1000 {
 		var record bytes.Buffer
 		fmt.Fprintf(&record, "commit refs/heads/work\ncommitter Test <test@example.com> %d +0000\ndata 4\nwork\n", 1700000000+commit)
@@ -71,10 +77,10 @@ func writeHistory(out io.Writer) error {
 			record.WriteString("from refs/heads/main\n")
 		}
 		for n := commit * 10; n < commit*10+10; n++ {
-			writeSource(&record, n, 8)
+			writeSource(&record, n, functions)
 		}
-		writeSource(&record, commit*5, 9)
-		writeSource(&record, commit*5+1, 9)
+		writeSource(&record, commit*5, functions+1)
+		writeSource(&record, commit*5+1, functions+1)
 		if _, err := record.WriteTo(out); err != nil {
 			return err
 		}
@@ -87,7 +93,7 @@ func writeSource(record *bytes.Buffer, n, functions int) {
 	if n%5 == 0 {
 		name, function = "file%d_test.go", "func TestTotal%d(t *testing.T) {\n\tif got := total(nil); got != %d {\n\t\tt.Errorf(\"got %%d\", got)\n\t}\n}\n\n"
 	}
-	source := "package p\n\n"
+	source := fmt.Sprintf("package p%d\n\n", n)
 	for i := range functions {
 		source += fmt.Sprintf(function, i, n)
 	}
