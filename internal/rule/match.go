@@ -56,6 +56,7 @@ func (m *Matcher) Match(blocks []Block) Found {
 	for i := range blocks {
 		m.answers = m.answers[:0]
 		switch block := &blocks[i]; {
+		case block.Over == Segments && len(m.Analysis.Segments) == 0: // a file tool, for which most blocks are such
 		case block.Over == WholeCall:
 			m.matchCall(block, &found)
 		case block.All:

@@ -127,7 +127,12 @@ func (w *Workspace) Resolve(path string) string {
 			w.resolved = map[string]string{}
 		}
 		links := 0
-		resolved = w.resolve(string(filepath.Separator), path, &links)
+		dir, name := filepath.Split(path)
+		if parent, known := w.resolved[dir]; known && !strings.Contains(dir, "..") && w.lstat(parent).mode.IsDir() {
+			resolved = w.resolve(parent, name, &links)
+		} else {
+			resolved = w.resolve(string(filepath.Separator), path, &links)
+		}
 		w.resolved[path] = resolved
 	}
 	return resolved
