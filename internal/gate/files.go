@@ -2,11 +2,9 @@ package gate
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"example.com/steer/internal/call"
@@ -19,87 +17,58 @@ import (
 // maxContent is how much of a file the rules and the test comparison see.
 const maxContent = 4 << 20
 
-// fileJudge puts each changed file to the rules as a write or delete, and looks for weakened tests.
-type fileJudge struct {
+// change is one file's way from the base to now.
+type change struct {
+	was, now  changeset.Version
+	movedFrom changeset.Version // the file that a rename removed
+	outdated  bool              // the working tree has a later version
+	before    *string           // read when first needed
+	after     string
+}
+
+// fileWorker puts each of its files to the rules as a write or delete, and gathers their tests.
+type fileWorker struct {
 	Job
-	ctx      context.Context
 	findings []Finding
+	tests    weaken.Set
 
 	ws      *workspace.Workspace
 	earlier *changeset.Reader
 	buffer  bytes.Buffer
-	judged  map[string]changeset.Version // each changed path, with what the base had there
-	said    map[Finding]int              // the stage that gave each finding
-	stages  int
 }
 
-func newFileJudge(ctx context.Context, j Job) *fileJudge {
-	return &fileJudge{Job: j, ctx: ctx, ws: workspace.Open(j.Repo.Root, j.Policy.Settings),
-		earlier: changeset.NewReader(ctx, j.Repo), judged: map[string]changeset.Version{}, said: map[Finding]int{}}
-}
-
-// judge compares the commits with the base, and then the uncommitted work. An
-// uncommitted repair doesn't excuse a commit, which could be merged without it.
-func (f *fileJudge) judge(staged, unstaged []changeset.File) error {
+func (f *fileWorker) judge(ctx context.Context, changes []change) error {
+	f.ws, f.earlier = workspace.Open(f.Repo.Root, f.Policy.Settings), changeset.NewReader(ctx, f.Repo)
 	defer f.earlier.Close()
-	if f.Range.Head != "" && f.Range.Head != f.Range.From {
-		if err := f.stage(changeset.Between(f.ctx, f.Repo, f.Range.From, f.Range.Head), nil); err != nil {
-			return err
-		}
+	files := make([]changeset.File, len(changes))
+	for i, c := range changes {
+		files[i].New = c.now
 	}
-	superseded := map[string]bool{}
-	for _, file := range unstaged {
-		superseded[file.New.Path] = true
-	}
-	return f.stage(changeset.List(slices.Concat(staged, unstaged)), superseded)
-}
-
-// stage judges one set of changes. Tests are compared only in their latest
-// version, which superseded stored files are not.
-func (f *fileJudge) stage(source changeset.Source, superseded map[string]bool) error {
-	f.stages++
-	var tests weaken.Set
-	err := changeset.Each(f.ctx, f.Repo, source, func(file changeset.File, content io.Reader) error {
-		c := change{now: file.New, was: file.Before()}
-		renamed := c.was.Exists() && c.was.Path != c.now.Path
-		if renamed {
-			if err := f.applyRules(&change{now: changeset.Version{Path: c.was.Path}, was: c.was}); err != nil {
+	return changeset.Each(ctx, f.Repo, changeset.List(files), func(_ changeset.File, content io.Reader) (err error) {
+		c := changes[0]
+		changes = changes[1:]
+		if c.movedFrom.Exists() {
+			if err := f.applyRules(&change{now: changeset.Version{Path: c.movedFrom.Path}, was: c.movedFrom}); err != nil {
 				return err
 			}
 		}
-		if atBase, seen := f.judged[cmp.Or(c.was.Path, c.now.Path)]; seen {
-			c.was = atBase
-		}
-		f.judged[c.now.Path] = c.was
-		var err error
 		if c.after, err = f.read(content); err != nil {
 			return err
 		}
-		if err := f.applyRules(&c); err != nil || superseded[c.now.Path] && c.now.ID != "" {
+		if err := f.applyRules(&c); err != nil || c.outdated {
 			return err
 		}
-		return f.compareTests(&tests, &c)
+		return f.compareTests(&c)
 	})
-	for _, found := range tests.Findings() {
-		f.addWeakening(found)
-	}
-	return err
 }
 
-// change is one file's way from the base to now.
-type change struct {
-	was, now changeset.Version
-	before   *string // read when first needed
-	after    string
-}
-
-func (f *fileJudge) read(content io.Reader) (string, error) {
+func (f *fileWorker) read(content io.Reader) (string, error) {
 	f.buffer.Reset()
 	_, err := f.buffer.ReadFrom(io.LimitReader(content, maxContent))
 	return f.buffer.String(), err
 }
 
-func (f *fileJudge) loadBefore(c *change) error {
+func (f *fileWorker) loadBefore(c *change) error {
 	if c.before != nil {
 		return nil
 	}
@@ -110,7 +79,7 @@ func (f *fileJudge) loadBefore(c *change) error {
 	})
 }
 
-func (f *fileJudge) applyRules(c *change) error {
+func (f *fileWorker) applyRules(c *change) error {
 	path := c.now.Path
 	made := &call.Call{Host: hostName, Tool: call.Edit, Deletes: true, Path: path, Input: map[string]any{"path": path}}
 	if c.now.Exists() {
@@ -146,13 +115,13 @@ func (f *fileJudge) applyRules(c *change) error {
 
 // wasNoSecret reports whether a deleted file only had a secret's name. The rules
 // tell that from the disk, where it no longer is.
-func (f *fileJudge) wasNoSecret(c *change) bool {
+func (f *fileWorker) wasNoSecret(c *change) bool {
 	name := filepath.Base(c.was.Path)
 	committedSettings := name == ".envrc" || strings.HasPrefix(name, ".env.")
 	return !c.now.Exists() && !f.Policy.listsAsSecret(c.was.Path) && (committedSettings || onlyCertificates(name, *c.before))
 }
 
-func (f *fileJudge) level(hit policy.Hit, c *change) Level {
+func (f *fileWorker) level(hit policy.Hit, c *change) Level {
 	switch {
 	case hit.Rule == ruleProtectedFiles && !f.Policy.Gate.ProtectedWarn:
 		return Failure
@@ -195,7 +164,7 @@ func firstDifference(before, after string) int {
 	return 1 + strings.Count(after[:same], "\n")
 }
 
-func (f *fileJudge) compareTests(tests *weaken.Set, c *change) error {
+func (f *fileWorker) compareTests(c *change) error {
 	path := c.now.Path
 	if weaken.IsTest(c.was.Path) && c.was.Path != path && !weaken.Applies(path) {
 		f.addWeakening(weaken.Located{Path: path, Finding: weaken.Finding{Kind: weaken.SkippedTest, Line: 1, Detail: c.was.Path + " was renamed, and is no longer run as a test"}})
@@ -210,12 +179,12 @@ func (f *fileJudge) compareTests(tests *weaken.Set, c *change) error {
 		f.add(Finding{Rule: "too-large", Level: Failure, File: path, Line: 1, Message: "a test or script of over 4 MiB can't be compared; split it"})
 		return nil
 	}
-	tests.Add(path, *c.before, c.after)
+	f.tests.Add(path, *c.before, c.after)
 	return nil
 }
 
 // addWeakening fails on what is only a note in the hook, where the work may be unfinished.
-func (f *fileJudge) addWeakening(found weaken.Located) {
+func (f *fileWorker) addWeakening(found weaken.Located) {
 	finding := Finding{Rule: ruleTests, Level: Failure, File: found.Path, Line: found.Line, Message: found.Detail}
 	switch found.Kind {
 	case weaken.VerificationBypass:
@@ -230,12 +199,4 @@ func (f *fileJudge) addWeakening(found weaken.Located) {
 	}
 }
 
-// add takes a finding, unless an earlier version of the file gave the same, if on another line.
-func (f *fileJudge) add(finding Finding) {
-	key := finding
-	key.Line = 0
-	if stage, said := f.said[key]; !said || stage == f.stages {
-		f.said[key] = f.stages
-		f.findings = append(f.findings, finding)
-	}
-}
+func (f *fileWorker) add(finding Finding) { f.findings = append(f.findings, finding) }

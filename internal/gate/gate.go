@@ -116,25 +116,21 @@ func (j Job) examine(ctx context.Context) (*Report, error) {
 	}
 	report := &Report{Base: j.Range.BaseName, BaseCommit: j.Range.Base, Head: j.Range.Head, Commits: len(j.Range.Commits),
 		Findings: []Finding{}, Checks: []Check{}, Notices: j.notices()}
-	staged, unstaged, err := j.uncommitted(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	secrets, files := newSecretScan(ctx, j), newFileJudge(ctx, j)
+	uncommitted := sync.OnceValues(func() ([]changeset.File, error) { return j.uncommitted(ctx) })
+	secrets, files := newSecretScan(ctx, j), &fileJudge{Job: j}
 	var both sync.WaitGroup
 	var filesErr error
-	both.Go(func() { filesErr = files.judge(staged, unstaged) })
-	err = secrets.scan(j.Range.Commits, slices.Concat(staged, unstaged))
+	both.Go(func() { filesErr = files.judge(ctx, uncommitted) })
+	err := secrets.scan(j.Range.Commits, uncommitted)
 	j.Progress("judging the changed files")
 	both.Wait()
 	if err = cmp.Or(err, filesErr); err != nil {
 		return nil, err
 	}
 	report.Files = len(files.judged)
-	leaks := j.Policy.withoutExcepted(secrets.findings, files.ws)
+	leaks := j.Policy.withoutExcepted(secrets.findings)
 	report.Findings = append(report.Findings, leaks...)
-	report.Findings = append(report.Findings, withoutRepeats(j.Policy.withoutExcepted(files.findings, files.ws), leaks)...)
+	report.Findings = append(report.Findings, withoutRepeats(j.Policy.withoutExcepted(files.findings), leaks)...)
 	unapplied, err := j.unapplied(ctx, maps.Keys(files.judged))
 	if err != nil {
 		return nil, err
@@ -158,14 +154,17 @@ func (j Job) examine(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-func (j Job) uncommitted(ctx context.Context) (staged, unstaged []changeset.File, err error) {
-	if j.Scope >= Staged {
-		staged, err = changeset.Staged(ctx, j.Repo, j.Range.Tip()).All()
+// uncommitted lists what the index changes in HEAD, and then the working tree in the index.
+func (j Job) uncommitted(ctx context.Context) ([]changeset.File, error) {
+	if j.Scope == Committed {
+		return nil, nil
 	}
-	if j.Scope == Everything && err == nil {
-		unstaged, err = changeset.Unstaged(ctx, j.Repo).All()
+	staged, err := changeset.Staged(ctx, j.Repo, j.Range.Tip()).All()
+	if j.Scope == Staged || err != nil {
+		return staged, err
 	}
-	return staged, unstaged, err
+	unstaged, err := changeset.Unstaged(ctx, j.Repo).All()
+	return append(staged, unstaged...), err
 }
 
 // withoutRepeats drops protected-path for a file that is already reported as a secret file.

@@ -269,3 +269,14 @@ func TestSaysWhichProjectFilesItDidNotApply(t *testing.T) {
 		t.Errorf("got notices %q", notices)
 	}
 }
+
+func TestWorkersJudgeALargeChangeAsOne(t *testing.T) {
+	c := newCheckout(t, files{"a_test.go": passingTest, "z/z_test.go": strings.ReplaceAll(passingTest, "TestA", "TestZ")})
+	change := files{"a_test.go": "package a\n", "z/a_test.go": passingTest, "Dockerfile": "FROM x\n", "z/index.html": "<p>\n",
+		"z/z_test.go": strings.ReplaceAll(skippedTest, "TestA", "TestZ")}
+	for i := range minFilesPerWorker {
+		change[fmt.Sprint("m/", i, ".txt")] = "x\n"
+	}
+	c.write(change)
+	c.want("protected-files Dockerfile:1", "protected-files z/index.html:1", "test-weakened z/z_test.go:4")
+}

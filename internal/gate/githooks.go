@@ -17,7 +17,6 @@ import (
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
-	"example.com/steer/internal/workspace"
 )
 
 const gitHost = "git"
@@ -91,9 +90,9 @@ func (h *GitHook) secrets(ctx context.Context, commits []string, staged []change
 		return nil, err
 	}
 	scan := newSecretScan(ctx, h.job)
-	err := scan.scan(commits, staged)
+	err := scan.scan(commits, changeset.List(staged).All)
 	var objections []objection
-	for _, f := range h.job.Policy.withoutExcepted(scan.findings, workspace.Open(h.job.Repo.Root, h.job.Policy.Settings)) {
+	for _, f := range h.job.Policy.withoutExcepted(scan.findings) {
 		f.File = secret.Redact(f.File)
 		locked := h.job.Policy.locked(f.Rule)
 		objections = append(objections, objection{f.Rule, h.job.Policy.actionOf(f.Rule), f.Where() + ": " + f.Message, locked, !locked})

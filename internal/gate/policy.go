@@ -153,7 +153,8 @@ func analyse(c *call.Call, ws *workspace.Workspace) (*effect.Analysis, error) {
 
 // withoutExcepted drops those of the gate's own findings for which an exception
 // to their rule matches a write of the file.
-func (p *Policy) withoutExcepted(findings []Finding, ws *workspace.Workspace) []Finding {
+func (p *Policy) withoutExcepted(findings []Finding) []Finding {
+	ws := workspace.Open(p.root, p.Settings)
 	return slices.DeleteFunc(findings, func(f Finding) bool {
 		own := slices.Contains([]string{ruleSecret, ruleSecretFile, ruleBypass, ruleTests, ruleCI}, f.Rule)
 		return own && slices.ContainsFunc(p.Find(f.Rule), func(entry *policy.Entry) bool {

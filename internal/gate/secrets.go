@@ -51,7 +51,7 @@ func newSecretScan(ctx context.Context, j Job) *secretScan {
 	}
 }
 
-func (s *secretScan) scan(commits []string, uncommitted []changeset.File) error {
+func (s *secretScan) scan(commits []string, uncommitted fileList) error {
 	defer s.earlier.Close()
 	if s.valueAction == call.Allow && s.fileAction == call.Allow {
 		return nil
@@ -69,7 +69,11 @@ func (s *secretScan) scan(commits []string, uncommitted []changeset.File) error 
 			return err
 		}
 	}
-	return changeset.Each(s.ctx, s.Repo, changeset.List(uncommitted), visit)
+	files, err := uncommitted()
+	if err != nil {
+		return err
+	}
+	return changeset.Each(s.ctx, s.Repo, changeset.List(files), visit)
 }
 
 type sighting struct {

@@ -84,6 +84,14 @@ func (s *Set) Add(path, before, after string) {
 	}
 }
 
+// Merge takes in the files of another Set.
+func (s *Set) Merge(other *Set) {
+	s.suspects = append(s.suspects, other.suspects...)
+	for m := range other.gained {
+		s.gain(m)
+	}
+}
+
 // Findings returns what the change weakens, by path and line.
 func (s *Set) Findings() []Located {
 	var findings []Located
