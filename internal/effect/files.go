@@ -265,6 +265,9 @@ func (in *invocation) transfer(name string, from, to target) {
 	if !occupied && name != "mv" && (workspace.IsTemplate(from.base()) || from.hasSecretName(in.Workspace)) {
 		written.alsoHow = append(written.alsoHow, howSeed)
 	}
+	if folder && occupied && name == "cp" && from.onDisk() {
+		written.copyOf = from.path
+	}
 	if folder {
 		in.disk.makeDir(to.path)
 		in.opaque = true

@@ -41,7 +41,10 @@ type repoState struct {
 }
 
 // stashed is work that the call itself put away.
-type stashed struct{ untracked bool }
+type stashed struct {
+	takes overwrite
+	whole bool // no change of a tracked file is left behind
+}
 
 // gitRun is one git command being worked out.
 type gitRun struct {

@@ -51,7 +51,7 @@ func sum(parts []lossFinder) (loss call.Loss, failure error) {
 func (g *gitRun) putAway(commitsStay bool) func(workspace.Change) bool {
 	state, depends := *g.state, g.runner.Branches() > 0
 	return func(change workspace.Change) bool {
-		if state.stashed != nil && (!change.Untracked() || state.stashed.untracked && change.Index == '?') {
+		if s := state.stashed; s != nil && s.whole && (!change.Untracked() || s.takes.untracked && change.Index == '?') {
 			return true
 		}
 		return state.commits && depends && commitsStay && (state.wasStaged(change) || change.Staged() && !change.Modified())

@@ -15,8 +15,14 @@ func (g *gitRun) stash() {
 	own, applied := state.stashed, state.restored
 	switch verb := strings.TrimPrefix(g.Subcommand[len(g.Subcommand)-1], "stash "); verb {
 	case "stash", "push", "save":
-		if (len(args.operands) == 0 || verb == "save") && !args.has("-p --patch -S --staged -k --keep-index") {
-			state.stashed = &stashed{untracked: args.has("-u --include-untracked -a --all")}
+		paths := g.pathspec(nil)
+		if verb != "save" { // whose words are its message
+			paths = g.pathspec(args.operands)
+		}
+		whole := (len(args.operands) == 0 || verb == "save") && !args.has("-p --patch -S --staged -k --keep-index --pathspec-from-file")
+		if whole || own == nil {
+			takes := overwrite{paths: paths, source: "HEAD", index: !args.has("-k --keep-index"), untracked: args.has("-u --include-untracked -a --all")}
+			state.stashed = &stashed{takes, whole}
 		}
 	case "pop", "apply":
 		state.stashed, state.restored = nil, verb == "apply"
@@ -25,7 +31,10 @@ func (g *gitRun) stash() {
 		name := strings.TrimSuffix(strings.TrimPrefix(cmp.Or(args.operand(0), "0"), "stash@{"), "}")
 		index, err := strconv.Atoi(name)
 		all := verb == "clear" || err != nil
-		ownWork := g.overwritten(overwrite{paths: pathspec{everything: true}, source: "HEAD", index: true, untracked: own != nil && own.untracked})
+		var ownWork lossFinder
+		if own != nil {
+			ownWork = g.overwritten(own.takes)
+		}
 		g.loses(func() (loss call.Loss, err error) {
 			if own != nil && (all || index == 0) {
 				if loss, err = ownWork(); !all && !loss.Empty() || err != nil {

@@ -64,6 +64,9 @@ func (e *Effect) takes(file string) bool {
 	if filter := e.target.filter; filter != nil {
 		return filter.takes(e.analysis.Workspace, e.Path+file[len(e.real()):], e.Recursive) != no
 	}
+	if e.copyOf != "" {
+		return e.analysis.Workspace.Exists(e.copyOf + file[len(e.real()):])
+	}
 	return e.Recursive || file == e.real()
 }
 
@@ -73,7 +76,7 @@ func (e *Effect) destroys() bool {
 	case kindDelete:
 		return e.How != howMove
 	case kindWrite:
-		return e.does(howReplace)
+		return e.does(howReplace) || e.copyOf != ""
 	}
 	return e.Kind == kindGit && e.git.findLoss != nil
 }
@@ -140,6 +143,14 @@ func (e *Effect) cover(d *call.Destruction) {
 	case e.Kind == kindGit:
 		d.Repos, d.Paths = append(d.Repos, e.git.checkout.Root), append(d.Paths, e.git.removes...)
 	case ws.Zone(e.real()+"/any") == workspace.Scratch:
+	case e.copyOf != "":
+		_ = ws.Walk(e.real(), func(path string, isDir bool) bool {
+			taken := e.takes(path)
+			if taken && !isDir {
+				d.Paths = append(d.Paths, path)
+			}
+			return taken
+		})
 	case e.target.filter != nil:
 		// Out of time, the unsaved files are still covered.
 		_ = ws.Walk(e.real(), func(path string, isDir bool) bool {

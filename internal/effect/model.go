@@ -75,7 +75,8 @@ type Effect struct {
 	fresh      bool   // the same call made the file
 	redirected bool
 	lines      lineRange
-	moves      int // how many of the analysis's moves came before it
+	copyOf     string // the folder whose files it copies into an existing one
+	moves      int    // how many of the analysis's moves came before it
 	change     *textChange
 	git        *gitFacts
 

@@ -26,7 +26,7 @@ var covered = []string{
 	"git switch -f wip", "git checkout HEAD -- src", "git worktree remove --force tree", "git stash drop", "cp b.txt src/c.go",
 	"git reset --hard wip", "git checkout -- a.txt", "git reset --hard && git clean -fd", "find src -type f -delete", "git checkout wip -- .",
 	"git checkout -f", "git restore --source=HEAD~1 .", "git switch --discard-changes --detach HEAD~1", "rm -f *.txt", "git rm -f a.txt",
-	"git stash -u && git stash drop",
+	"git stash -u && git stash drop", "git stash -k && git stash drop",
 }
 
 func randomEdits(r *rand.Rand, count int, committing bool) string {
@@ -131,4 +131,15 @@ func checkLosesNothing(p project, before map[string]string, command string) {
 			p.t.Errorf("%s got no checkpoint, and lost %s from:\n%s", command, name, before["git"])
 		}
 	}
+}
+
+func TestAFolderCopiedOverAnotherGivesBackOnlyWhatItOverwrote(t *testing.T) {
+	p := newRepo(t, map[string]string{"from/sub/saved": "theirs", "from/sub/unsaved": "theirs", "to/sub/saved": "saved"})
+	t.Setenv("CLAUDE_PROJECT_DIR", p.dir)
+	const command = "cp -r from/. to"
+	p.run("echo mine | tee to/sub/unsaved to/other")
+	sendThroughHook(p, "copy", command)
+	p.run(command + "; echo later > to/other")
+	p.undo("")
+	p.expect("cat to/sub/unsaved to/other to/sub/saved", "mine\nlater\nsaved")
 }
