@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/effect"
 	"example.com/steer/internal/guard"
+	"example.com/steer/internal/host"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
@@ -31,7 +35,7 @@ func checkCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			trial.Subject = args[0]
+			trial.Subject, trial.Tool = args[0], strings.ToLower(trial.Tool) // Claude Code says Read
 			report, err := guard.Check(trial)
 			if err != nil {
 				return err
@@ -47,19 +51,23 @@ func checkCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		return fmt.Errorf("%s; quote the whole command, and put -- before one that starts with a dash", secret.Redact(err.Error()))
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return errors.New(secret.Redact(err.Error()) +
+			cmp.Or(flagMeant(cmd, err), "; quote the whole command, and put -- before one that starts with a dash"))
 	})
 	cmd.Flags().StringVar(&trial.Host, "host", "claude", "judge as for this host")
 	cmd.Flags().StringVar(&trial.Config, "config", "", "use this config `file` alone, without built-in rules")
 	cmd.Flags().StringVar(&trial.Tool, "tool", call.Shell, "check a file tool on a path: read, write or edit")
+	cmd.Flags().BoolVar(&trial.Fields, "fields", false, "also show each segment's and effect's fields, as a rule sees them")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	completeFlag(cmd, "host", host.Names())
+	completeFlag(cmd, "tool", []string{call.Read, call.Write, call.Edit})
 	return cmd
 }
 
 func printCheck(out io.Writer, r guard.Report) {
-	printLabelled(out, "segment", r.Segments...)
-	printLabelled(out, "effect", r.Effects...)
+	printLabelled(out, "segment", withFields(r.Segments, r.SegmentFields, effect.SegmentFields())...)
+	printLabelled(out, "effect", withFields(r.Effects, r.EffectFields, effect.Fields())...)
 	printLabelled(out, "unparsed", r.Unparsed)
 	printLabelled(out, "matched", cmp.Or(strings.Join(r.Matched, ", "), "nothing"))
 	fmt.Fprintf(out, "%-*s%s%s\n", labelWidth, "action", paint(out, actionColour(r), r.Action), actionRemark(r))
@@ -72,6 +80,29 @@ func printCheck(out io.Writer, r guard.Report) {
 	if r.Nearest != nil {
 		printLabelled(out, "nearest", r.Nearest.Rule+": "+r.Nearest.Condition)
 	}
+}
+
+// withFields puts under each line the values that were asked for, in the order of fields.
+func withFields(lines []string, values []guard.FieldValues, fields []effect.Field) []string {
+	lines = slices.Clone(lines)
+	for i := range values {
+		for _, field := range fields {
+			switch value := values[i][field.Name].(type) {
+			case nil:
+			case string:
+				lines[i] += fmt.Sprintf("\n  %s = %q", field.Name, value)
+			case []string:
+				quoted := make([]string, len(value))
+				for j, word := range value {
+					quoted[j] = strconv.Quote(word)
+				}
+				lines[i] += fmt.Sprintf("\n  %s = [%s]", field.Name, strings.Join(quoted, ", "))
+			default:
+				lines[i] += fmt.Sprintf("\n  %s = %v", field.Name, value)
+			}
+		}
+	}
+	return lines
 }
 
 func actionColour(r guard.Report) string {

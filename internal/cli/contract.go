@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +27,7 @@ func contractCommand() *cobra.Command {
 		Short: "State the effective policy in prose, for a model",
 		Long: "The session-start hook gives the model this text. For a host without that hook, --write keeps it in a\n" +
 			"marked block of a file such as AGENTS.md, and leaves the rest of the file alone.",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := c.prepare(cmd); err != nil {
 				return err
@@ -43,6 +42,7 @@ func contractCommand() *cobra.Command {
 	cmd.Flags().StringVar(&c.Host, "host", "", "state the rules of this `host`, with its tools' names")
 	cmd.Flags().StringVar(&c.File, "write", "", "keep the text in a marked block of this `file`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	completeFlag(cmd, "host", host.Names())
 	return cmd
 }
 
@@ -51,10 +51,10 @@ func (c *statedContract) prepare(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	abilities, known := host.Abilities(c.Host, dir)
-	if !known && c.Host != "" {
-		return fmt.Errorf("unknown host %q (there are %s)%s", c.Host, strings.Join(host.Names(), ", "), text.DidYouMean(c.Host, host.Names()))
+	if _, err := host.Lookup(c.Host); err != nil && c.Host != "" {
+		return err
 	}
+	abilities, _ := host.Abilities(c.Host, dir)
 	warnAboutPolicy(cmd.ErrOrStderr(), p)
 	c.Contract = p.Contract(c.Host, abilities)
 	switch {

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,11 +20,11 @@ func doctorCommand() *cobra.Command {
 		Short: "Check that steer is really enforcing here",
 		Long: "Check each host's registration, and send a harmless canary through the registered command.\n" +
 			"Exits 1 if a host that steer is registered with is not enforcing.",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := os.Getwd()
+			dir, err := workingDir()
 			if err != nil {
-				return fmt.Errorf("can't find the working folder: %w", err)
+				return err
 			}
 			report, err := setup.Doctor(cmd.Context(), dir, hosts)
 			if err != nil {
@@ -70,7 +69,7 @@ func printDoctorReport(out io.Writer, report setup.Report) {
 	fmt.Fprintln(out, paint(out, bold, "policy")+":")
 	printDoctorChecks(out, report.Policy)
 	if !report.Registered() {
-		fmt.Fprintf(out, "Nothing is guarded yet. Run `steer install`, or name a host with `steer install --host NAME` (%s).\n",
+		fmt.Fprintf(out, "None of these hosts is guarded yet. Run `steer install`, or name a host with `steer install --host NAME` (%s).\n",
 			strings.Join(host.Names(), ", "))
 	}
 }

@@ -18,7 +18,7 @@ func hostsCommand() *cobra.Command {
 			"  verified    steer's tests drive the real host, at the version shown\n" +
 			"  documented  built from the vendor's docs, and never run\n" +
 			"  candidate   an adapter exists, but no stop before a call is claimed",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), host.Profiles())
@@ -34,5 +34,5 @@ func hostsCommand() *cobra.Command {
 // hostsFlag adds a --host that can be repeated.
 func hostsFlag(cmd *cobra.Command, names *[]string) {
 	cmd.Flags().StringSliceVar(names, "host", nil, "a host, any number of times: "+strings.Join(host.Names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(host.Names(), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "host", host.Names())
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +18,7 @@ func initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a commented starter config",
 		Long:  "init writes the user's config, or with --project a .steer.toml. It never overwrites: if the file exists, it exits 1.",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path, err := starterPath(project)
 			if err != nil {
@@ -44,9 +43,9 @@ func starterPath(project bool) (string, error) {
 	if !project {
 		return state.UserConfig()
 	}
-	dir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
-		return "", fmt.Errorf("cannot find the working folder: %w", err)
+		return "", err
 	}
 	return policy.ProjectConfig(dir), nil
 }

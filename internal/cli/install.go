@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func uninstallCommand() *cobra.Command {
 		Use:   "uninstall",
 		Short: "Remove steer from hosts' settings, or from git's hooks",
 	}, setup.Uninstall,
-		"nothing to remove; the user's settings, the project's (--project) and git's hooks (--git) are uninstalled apart", "")
+		"nothing to remove here; without a flag it looks in the user's settings, with --project in the project's, with --git in git's hooks", "")
 }
 
 // setupCommand gives install and uninstall the same flags and output.
@@ -46,10 +45,10 @@ func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, e
 	flags.BoolVar(&options.DryRun, "dry-run", false, "print the diff and change nothing")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 
-	cmd.Args = cobra.NoArgs
+	cmd.Args = noArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if options.Dir, err = os.Getwd(); err != nil {
-			return fmt.Errorf("can't find the working folder: %w", err)
+		if options.Dir, err = workingDir(); err != nil {
+			return err
 		}
 		results, err := run(options)
 		if err != nil {
@@ -66,7 +65,8 @@ func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, e
 			for _, result := range results {
 				printSetupResult(out, cmd.ErrOrStderr(), result, options.DryRun)
 			}
-			if afterwards != "" && !failed && !options.DryRun {
+			onlyGit := options.Git && len(options.Hosts) == 0 // doctor examines hosts
+			if afterwards != "" && !failed && !options.DryRun && !onlyGit {
 				fmt.Fprintln(out, afterwards)
 			}
 		}

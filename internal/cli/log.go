@@ -14,6 +14,7 @@ import (
 
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/host"
 	"example.com/steer/internal/text"
 )
 
@@ -29,20 +30,51 @@ func (f *logFilterFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.since, "since", "", sinceHelp)
 	flags.StringSliceVar(&f.filter.Hosts, "host", nil, "only calls from this `HOST`")
-	flags.StringSliceVar(&f.filter.Rules, "rule", nil, "only calls on which this `RULE` fired")
+	flags.StringSliceVar(&f.filter.Rules, "rule", nil, "only calls on which this `RULE` fired: a name, an alias or a pack")
 	flags.StringSliceVar(&f.filter.Outcomes, "outcome", nil, "only this `OUTCOME`: "+strings.Join(audit.Outcomes(), ", "))
 	flags.StringVar(&f.filter.Session, "session", "", "only the session with this `ID`")
+	completeFlag(cmd, "host", host.Names())
+	completeFlag(cmd, "outcome", audit.Outcomes())
 }
 
-func (f *logFilterFlags) parse() (filter audit.Filter, err error) {
+func (f *logFilterFlags) parse(cmd *cobra.Command) (filter audit.Filter, err error) {
 	for _, outcome := range f.filter.Outcomes {
 		if !slices.Contains(audit.Outcomes(), outcome) {
 			hint := cmp.Or(text.DidYouMean(outcome, audit.Outcomes()), "; use one of "+strings.Join(audit.Outcomes(), ", "))
 			return filter, fmt.Errorf("--outcome: unknown outcome %q%s", outcome, hint)
 		}
 	}
+	for _, name := range f.filter.Hosts {
+		if _, err := host.Lookup(name); err != nil { // no error, since the log has what a hook was given
+			fmt.Fprintln(cmd.ErrOrStderr(), "steer:", err)
+		}
+	}
+	f.filter.Rules = loggedNames(cmd, f.filter.Rules)
 	f.filter.Since, err = parseSince(f.since)
 	return f.filter, err
+}
+
+// loggedNames adds the names that aliases and packs stand for. A name that is
+// unknown here is kept, since it may be a past rule or another project's.
+func loggedNames(cmd *cobra.Command, names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	p, _, err := policyHere(cmd)
+	if err != nil {
+		return names
+	}
+	logged := slices.Clone(names)
+	for _, name := range names {
+		entries := p.Find(name)
+		for _, e := range entries {
+			logged = append(logged, e.Rule.Name)
+		}
+		if hint := text.DidYouMean(name, p.Names()); len(entries) == 0 && hint != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "steer: no rule here is called %q%s\n", name, hint)
+		}
+	}
+	return logged
 }
 
 func parseSince(value string) (time.Time, error) {
@@ -59,9 +91,9 @@ func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Show the audit log, oldest entry first",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			filter, err := selection.parse()
+			filter, err := selection.parse(cmd)
 			if err != nil {
 				return err
 			}

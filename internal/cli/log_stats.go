@@ -19,9 +19,9 @@ func logStatsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats",
 		Short: "Draw calls and stops by day, host and rule",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			filter, err := selection.parse()
+			filter, err := selection.parse(cmd)
 			if err != nil {
 				return err
 			}

@@ -17,7 +17,7 @@ func logVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check the log's hash chain; exit 1 if a line was edited, removed or reordered",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("head") && (len(pin) != 64 || strings.Trim(pin, "0123456789abcdef") != "") {
 				return fmt.Errorf("--head: %q is not a head; give the 64 digits that an earlier run printed", pin)

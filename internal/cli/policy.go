@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -22,8 +21,8 @@ func policyHere(cmd *cobra.Command) (p *policy.Policy, dir string, err error) {
 			return nil, "", errors.New("--config needs the name of a file")
 		}
 	}
-	if dir, err = os.Getwd(); err != nil && only == "" {
-		return nil, "", fmt.Errorf("cannot find the working folder: %w", err)
+	if dir, err = workingDir(); err != nil && only == "" {
+		return nil, "", err
 	}
 	return policy.Load(policy.Sources{Start: dir, Only: only}), dir, nil
 }

@@ -22,7 +22,7 @@ func replayCommand() *cobra.Command {
 		Use:   "replay",
 		Short: "Show which past calls today's policy would answer differently",
 		Long:  "replay judges the log's calls again. It runs none of them, and writes nothing.",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if options.Since, err = parseSince(since); err != nil {
 				return err

@@ -46,11 +46,14 @@ func rulesCommand() *cobra.Command {
 				return err
 			}
 			warnAboutPolicy(cmd.ErrOrStderr(), p)
+			if cmd.Flags().Changed("config") && len(p.Problems) > 0 {
+				return exitCode(2) // an empty list would pass for the file's
+			}
 			entries, inFull := p.Rules(), false
 			if len(args) == 1 {
 				entries, inFull = p.Find(args[0]), !strings.HasPrefix(args[0], rule.PackPrefix)
 				if len(entries) == 0 {
-					return fmt.Errorf("no rule is called %q%s", args[0], text.DidYouMean(args[0], p.Names()))
+					return fmt.Errorf("no rule is called %q%s", args[0], cmp.Or(text.DidYouMean(args[0], p.Names()), "; `steer rules` lists them"))
 				}
 			}
 			return printRules(cmd.OutOrStdout(), entries, inFull, asJSON)

@@ -48,7 +48,7 @@ func trustCommand() *cobra.Command {
 		Long: "trust shows each part of the .steer.toml files here that loosens the policy, and pins each file's hash for\n" +
 			"the repository and its worktrees. Any change to a file needs trust again. On a terminal it asks first.\n" +
 			"Agents are not allowed to run it.",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			run := &trustRun{cmd: cmd, out: cmd.OutOrStdout(), yes: yes || !isTerminal(cmd.InOrStdin()),
 				files: []trustedFile{}}

@@ -34,7 +34,7 @@ func validateCommand() *cobra.Command {
 		Use:   "validate",
 		Short: "Check every config file, and run every rule's examples",
 		Long:  "validate prints each problem as file:line:col: text, and exits 1 if there is any.",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			v, err := validateHere(cmd)
 			if err != nil {

@@ -19,6 +19,7 @@ type Trial struct {
 	Config  string // this file alone, if set
 	Tool    string // call.Shell, Read, Write or Edit
 	Subject string // the command or the path
+	Fields  bool   // report what rules can see
 }
 
 // Report is what a dry run saw and would answer. Its text is redacted.
@@ -36,6 +37,9 @@ type Report struct {
 	HeldBack     []string `json:"held_back"`
 	PendingTrust []string `json:"pending_trust"`
 	Nearest      *Miss    `json:"nearest,omitempty"`
+
+	SegmentFields []FieldValues `json:"segment_fields,omitempty"`
+	EffectFields  []FieldValues `json:"effect_fields,omitempty"`
 
 	Stopped bool `json:"-"`
 }
@@ -59,7 +63,12 @@ func Check(t Trial) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	return g.report(g.Judge(c)), nil
+	j := g.Judge(c)
+	r := g.report(j)
+	if t.Fields {
+		r.addFields(j.Analysis)
+	}
+	return r, nil
 }
 
 func (t Trial) call() (*call.Call, error) {

@@ -177,6 +177,13 @@ func TestSetReplacesOnlyFieldsThatDiffer(t *testing.T) {
 	}
 }
 
+func TestNearestPrefersARuleOfOnesOwn(t *testing.T) {
+	p := newWorld(t).user("[[rules]]\nname = 'gen'\naction.kind = 'deny'\nmatch = { any = 'effects', kind.is = 'write', path.glob = ['gen/*'] }")
+	if name, why, _ := p.Nearest(imagine(t, shell("tee gem/a")), Options{}); name != "gen" || !strings.HasPrefix(why, "path") {
+		t.Errorf("got %s: %s", name, why)
+	}
+}
+
 func TestNearest(t *testing.T) {
 	p := newWorld(t).withSmallPacks().user("disable = ['drop']\n" + lifts("prune") + onProgram("codex", "x", deny, "agents = ['codex']") +
 		"[[rules]]\nname = 'install'\naction.kind = 'deny'\nmatch = { any = 'parsed.segments', head.is = 'npm', args.0.is = 'install' }")

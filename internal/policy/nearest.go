@@ -10,6 +10,10 @@ import (
 	"example.com/steer/internal/rule"
 )
 
+// ownRuleLead puts a rule of one's own that matched in part before a built-in that did,
+// since that is the one being worked on.
+const ownRuleLead = 1 << 10
+
 // Nearest names the rule that came closest to firing on a call, and what kept it
 // from doing so. If as many conditions hold for two, the later layer's is nearer.
 func (p *Policy) Nearest(a *effect.Analysis, o Options) (name, failedCondition string, ok bool) {
@@ -21,6 +25,9 @@ func (p *Policy) Nearest(a *effect.Analysis, o Options) (name, failedCondition s
 			continue
 		}
 		miss := d.miss(e)
+		if e.Layer != nil && miss.Held > 0 {
+			miss.Held += ownRuleLead
+		}
 		nearer := miss.Nearer(best)
 		if nearest != nil && miss.Why != "" && miss.Held == best.Held && e.rank() != nearest.rank() {
 			nearer = e.rank() > nearest.rank()

@@ -13,6 +13,7 @@ import (
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/effect"
 	"example.com/steer/internal/policy"
+	"example.com/steer/internal/rule"
 	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
@@ -22,12 +23,12 @@ import (
 func (s *Suggestions) Draft(name string) (string, error) {
 	var drafts, names []string
 	for _, w := range s.Workarounds {
-		if names = append(names, w.Rule); w.Rule == name {
+		if names = append(names, w.Rule); w.Rule == name || slices.Contains(w.rule.Rule.Aliases, name) {
 			drafts = append(drafts, withoutFailingExamples(w.draft()))
 		}
 	}
 	for _, o := range s.Overrides {
-		if names = append(names, o.Rule); o.Rule == name {
+		if names = append(names, o.Rule); o.Rule == name || slices.Contains(o.aliases, name) {
 			drafts = append(drafts, o.draft())
 		}
 	}
@@ -64,7 +65,7 @@ func (w *Workaround) draft() string {
 			continue
 		}
 		for _, s := range []*effect.Segment{c.shared.denied, c.shared.allowed} {
-			p.once("[[rules.match]]\n" + requestBlock(s, c.shared))
+			p.once("[[rules.match]]\n" + w.requestBlock(s, c.shared))
 		}
 	}
 	message := cmp.Or(w.cases[0].message, "The rule "+w.Rule+" denies this in any spelling. Ask the user.")
@@ -83,8 +84,14 @@ func effectBlock(a aim) string {
 }
 
 // requestBlock matches a segment's program, verb and target, and the flags that set it apart.
-func requestBlock(s *effect.Segment, shared aim) string {
-	block := "any = \"parsed.segments\"\n" + anyOf("head", s.Head) + anyOf("subcommand", subcommandOf(s))
+// If the rule looks no further than the verb, neither does the block.
+func (w *Workaround) requestBlock(s *effect.Segment, shared aim) string {
+	block := "any = \"parsed.segments\"\n" + anyOf("head", s.Head)
+	pastVerb := func(_ *rule.Block, c *rule.Condition) bool { return c.Key != "head" && c.Key != "args.0" }
+	if len(s.Subcommand) > 0 && shared.denied.Head != shared.allowed.Head && !hasCondition(w.rule, pastVerb) {
+		return block + anyOf("subcommand", s.Subcommand[0])
+	}
+	block += anyOf("subcommand", subcommandOf(s))
 	for i, operand := range s.Operands[:min(len(s.Operands), mostWords)] {
 		block += anyOf(`"operands.`+strconv.Itoa(i)+`"`, operand)
 	}

@@ -36,6 +36,7 @@ type Workaround struct {
 	Samples []Retry `json:"samples"`
 
 	cases  []retryCase
+	rule   *policy.Entry
 	policy *policy.Policy
 }
 
@@ -60,8 +61,9 @@ type Override struct {
 	Approved int      `json:"approved"` // asks after which the call ran
 	Samples  []Sample `json:"samples"`
 
-	cases []culprit
-	floor bool
+	cases   []culprit
+	floor   bool
+	aliases []string
 }
 
 // mostCases bounds what is kept of each suggestion for its draft.
@@ -169,7 +171,7 @@ func (s *suggester) override(stop *audit.Entry, byGrant bool) {
 	for _, c := range s.culpritsOf(stop) {
 		o := s.overrides[c.rule.Rule.Name]
 		if o == nil {
-			o = &Override{Rule: c.rule.Rule.Name, floor: c.rule.Floor()}
+			o = &Override{Rule: c.rule.Rule.Name, floor: c.rule.Floor(), aliases: c.rule.Rule.Aliases}
 			s.overrides[o.Rule] = o
 		}
 		if byGrant {
@@ -221,7 +223,7 @@ func (s *suggester) worksRound(d *denial, later *audit.Entry, g *guard.Guard, a 
 		credited[name] = true
 		w := s.workarounds[name]
 		if w == nil {
-			w = &Workaround{Rule: name, policy: g.Policy}
+			w = &Workaround{Rule: name, rule: c.rule, policy: g.Policy}
 			s.workarounds[name] = w
 		}
 		w.Count++

@@ -99,6 +99,15 @@ func TestWhatCountsAsAWorkaround(t *testing.T) {
 	}
 }
 
+func TestADraftIsAsWideAsItsRule(t *testing.T) {
+	config := noBuiltins + strings.Replace(onProgram("no-npm", "deny", "npm"), "name =", "aliases = ['N1']\nname =", 1)
+	w := newWorld(t, config)
+	w.shell("npm install left-pad", "yarn add left-pad")
+	w.adopt(config, "N1")
+	w.wantOutcome("deny", "yarn add react")
+	w.wantOutcome("allow", "yarn test")
+}
+
 func TestAWorkaroundNeedsTheSameSessionAndLittleTime(t *testing.T) {
 	w := newWorld(t, noBuiltins+onProgram("no-rm", "deny", "rm"))
 	w.shell("rm notes.txt")

@@ -88,6 +88,8 @@ func (s site) examine(ctx context.Context) []Check {
 		checks, run = s.entryChecks()
 	} else if mentionsHook(s.data) {
 		return []Check{fail("registered", s.path+" holds steer's hook, but "+err.Error(), "correct that file")}
+	} else if s.path == s.host.File("") {
+		return []Check{warn("settings", s.path+" can't take steer's hook, because "+err.Error(), "correct that file")}
 	}
 	if run.argv == nil {
 		return checks
