@@ -11,6 +11,7 @@ import (
 
 	"example.com/steer/internal/grant"
 	"example.com/steer/internal/guard"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
@@ -28,7 +29,7 @@ func allowCommand() *cobra.Command {
 			}
 			err := allowStop(cmd, args[0], asJSON)
 			if _, unknown := errors.AsType[*grant.UnknownCodeError](err); unknown {
-				fmt.Fprintln(cmd.ErrOrStderr(), "steer:", err)
+				fmt.Fprintln(cmd.ErrOrStderr(), "steer:", secret.Redact(err.Error()))
 				return exitCode(1)
 			}
 			return err

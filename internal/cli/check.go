@@ -15,7 +15,6 @@ import (
 	"example.com/steer/internal/effect"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/host"
-	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
@@ -52,7 +51,7 @@ func checkCommand() *cobra.Command {
 		},
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return errors.New(secret.Redact(err.Error()) +
+		return fmt.Errorf("%w%s", err,
 			cmp.Or(flagMeant(cmd, err), "; quote the whole command, and put -- before one that starts with a dash"))
 	})
 	cmd.Flags().StringVar(&trial.Host, "host", "claude", "judge as for this host")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/steer/internal/guard"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/version"
 )
@@ -46,7 +47,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(stderr, "steer:", text.PrintableLines(err.Error()))
+	fmt.Fprintln(stderr, "steer:", text.PrintableLines(secret.Redact(err.Error())))
 	return 2
 }
 

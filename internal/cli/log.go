@@ -15,6 +15,7 @@ import (
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/host"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
@@ -46,7 +47,7 @@ func (f *logFilterFlags) parse(cmd *cobra.Command) (filter audit.Filter, err err
 	}
 	for _, name := range f.filter.Hosts {
 		if _, err := host.Lookup(name); err != nil { // no error, since the log has what a hook was given
-			fmt.Fprintln(cmd.ErrOrStderr(), "steer:", err)
+			fmt.Fprintln(cmd.ErrOrStderr(), "steer:", secret.Redact(err.Error()))
 		}
 	}
 	f.filter.Rules = loggedNames(cmd, f.filter.Rules)

@@ -10,6 +10,8 @@ import (
 
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/policy"
+	"example.com/steer/internal/rule"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
@@ -27,9 +29,18 @@ func policyHere(cmd *cobra.Command) (p *policy.Policy, dir string, err error) {
 	return policy.Load(policy.Sources{Start: dir, Only: only}), dir, nil
 }
 
+// redactedProblems joins lists of problems, whose text may quote a config's values.
+func redactedProblems(lists ...[]rule.Problem) []rule.Problem {
+	problems := append([]rule.Problem{}, slices.Concat(lists...)...)
+	for i := range problems {
+		problems[i].Text = secret.Redact(problems[i].Text)
+	}
+	return problems
+}
+
 // warnAboutPolicy says why the policy may not be what its files appear to say.
 func warnAboutPolicy(out io.Writer, p *policy.Policy) {
-	for _, problem := range slices.Concat(p.Problems, p.Refused) {
+	for _, problem := range redactedProblems(p.Problems, p.Refused) {
 		fmt.Fprintln(out, problem)
 	}
 	for _, layer := range p.Layers {

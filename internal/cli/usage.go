@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/steer/internal/host"
-	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
@@ -20,7 +19,7 @@ func noArgs(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	word := secret.Redact(args[0])
+	word := args[0]
 	var subcommands []string
 	for _, sub := range cmd.Commands() {
 		subcommands = append(subcommands, sub.Name())
@@ -43,7 +42,7 @@ func seeHelp(cmd *cobra.Command) string { return "; see `" + cmd.CommandPath() +
 
 // flagError adds to a mistyped flag the one that was likely meant.
 func flagError(cmd *cobra.Command, err error) error {
-	return errors.New(secret.Redact(err.Error()) + cmp.Or(flagMeant(cmd, err), seeHelp(cmd)))
+	return fmt.Errorf("%w%s", err, cmp.Or(flagMeant(cmd, err), seeHelp(cmd)))
 }
 
 func flagMeant(cmd *cobra.Command, err error) string {

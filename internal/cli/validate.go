@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +63,7 @@ func validateHere(cmd *cobra.Command) (validation, error) {
 	examples, failures, err := p.RunExamples()
 	v := validation{
 		Files:        []validatedLayer{},
-		Problems:     append([]rule.Problem{}, slices.Concat(p.Problems, p.Refused, failures)...),
+		Problems:     redactedProblems(p.Problems, p.Refused, failures),
 		Rules:        len(p.Rules()),
 		Examples:     examples,
 		PendingTrust: append([]string{}, p.PendingTrust...),
