@@ -19,7 +19,15 @@ type overwrite struct {
 	index  bool   // staged versions go too
 	keeps  bool   // files that the source lacks are left alone
 
-	untracked bool // untracked files go too
+	untracked, ignored bool // such files go too, as in a stash
+}
+
+// cleanOptions are those with which git clean takes the same files and folders.
+func (o overwrite) cleanOptions() []string {
+	if o.ignored {
+		return []string{"-d", "-x"}
+	}
+	return []string{"-d"}
 }
 
 // loses adds a discard. Its loss is only worked out if a rule or a checkpoint asks.
@@ -88,7 +96,7 @@ func (g *gitRun) overwritten(o overwrite) lossFinder {
 			case change.Conflicted():
 				lost = o.index
 			case change.Untracked() && !staged:
-				lost = inSource || o.untracked && change.Index == '?'
+				lost = inSource || o.ignored || o.untracked && change.Index == '?'
 			case change.Index == 'D' && !change.Modified(): // no longer tracked, but perhaps still there
 				lost = o.source != "" && inSource && ws.Exists(change.Path)
 			default:

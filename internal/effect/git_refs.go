@@ -21,7 +21,8 @@ func (g *gitRun) stash() {
 		}
 		whole := (len(args.operands) == 0 || verb == "save") && !args.has("-p --patch -S --staged -k --keep-index --pathspec-from-file")
 		if whole || own == nil {
-			takes := overwrite{paths: paths, source: "HEAD", index: !args.has("-k --keep-index"), untracked: args.has("-u --include-untracked -a --all")}
+			takes := overwrite{paths: paths, source: "HEAD", index: !args.has("-k --keep-index"),
+				untracked: args.has("-u --include-untracked -a --all"), ignored: args.has("-a --all")}
 			state.stashed = &stashed{takes, whole}
 		}
 	case "pop", "apply":
@@ -35,9 +36,13 @@ func (g *gitRun) stash() {
 		if own != nil {
 			ownWork = g.overwritten(own.takes)
 		}
-		g.loses(func() (loss call.Loss, err error) {
+		var e *Effect
+		e = g.loses(func() (loss call.Loss, err error) {
 			if own != nil && (all || index == 0) {
-				if loss, err = ownWork(); !all && !loss.Empty() || err != nil {
+				if loss, err = ownWork(); err == nil && own.whole && own.takes.untracked {
+					e.git.removes, err = checkout.WouldClean(checkout.Root, own.takes.cleanOptions())
+				}
+				if !all && !loss.Empty() || err != nil {
 					return loss, err
 				}
 			}

@@ -72,6 +72,7 @@ var discardCommands = map[string]string{
 	"git stash -k && git stash drop":           "modified",
 	"git stash -- src && git stash drop":       "modified, clean",
 	"git stash -- b && git reset --hard":       "modified",
+	"git stash -a && git stash drop":           "secret",
 	"git stash apply && git stash drop":        "stashed",
 	"git add -A && git reset --hard":           "untracked",
 	"git commit -am x && git reset --hard":     "modified",
