@@ -35,16 +35,17 @@ func TestSegments(t *testing.T) {
 		"a | b && c":                             "a; b; c",
 		"cat <<'E'\nrm -rf /\nE":                 "cat",
 		"cat <<E\n$(date)":                       "date; cat",
-		"sudo -u x timeout 5 env A=1 /bin/ls -l": "sudo timeout env: ls -l",
-		"bash -lc 'a; b'":                        "bash: a; bash: b",
+		"sudo -u x timeout 5 env A=1 /bin/ls -l": "ls -l (via sudo, timeout, env)",
+		"bash -lc 'a; b'":                        "a (via bash); b (via bash)",
 		"git -C sub -c a=b push -f":              "git push -f",
-		"npx -y prisma@5 db push":                "npx -y prisma@5 db push; npx: prisma db push",
-		"ssh -p 22 host 'a b'":                   "ssh -p 22 host 'a b'; ssh: a b",
+		"npx -y prisma@5 db push":                "npx -y prisma@5 db push; prisma db push (via npx)",
+		"ssh -p 22 host 'a b'":                   "ssh -p 22 host 'a b'; a b (via ssh)",
 		"x=1; t && x=2; a $x":                    "t; a 2; a 1",
 		"t || { x=1; exit; }; a $x":              "t; exit; a $x",
 		"a $UNSET/*":                             "a $UNSET/*",
 		"a 'unclosed\nb c":                       "a unclosed; b c",
 		"a ${(U)x}":                              "a ${(U)x}",
+		"export A_KEY=hunter2hunter2; a $A_KEY":  "export 'A_KEY=hunter2hunter2'; a [redacted]",
 		"f() { a; }":                             "",
 		"f() { t && f; a $1; }; f x":             "t; t; a $@; a x",
 	} {
@@ -115,6 +116,7 @@ func TestRewrite(t *testing.T) {
 		"echo $(busybox rm -- -f)":                "echo $('/my bin/t' -v -- -f)",
 		"bash <<'E'\nrm x\nE":                     "bash <<'E'\n'/my bin/t' x -v\nE",
 		"e=; rm a $e":                             "e=; '/my bin/t' a $e -v",
+		"bash <<-E\n\ta\n\trm x\n\tE":             "bash <<-E\n\ta\n\t'/my bin/t' x -v\n\tE",
 		"c=rm; $c x":                              refused,
 		"echo 'rm x' | sh":                        refused,
 		`ls | xargs -I{} sh -c 'a {}; rm -f {}z'`: `ls | xargs -I{} sh -c 'a {}; '\''/my bin/t'\'' {}z -v'`,
@@ -144,17 +146,20 @@ func TestOwnTrashOnlyWhereItActsLikeRm(t *testing.T) {
 	dir := filepath.Join(testenv.Home(t), "project")
 	testenv.Write(t, dir, map[string]string{"a.txt": "", "dist/x": ""})
 	for command, want := range map[string]string{
-		"rm -rf dist a.txt": "trash dist a.txt",
-		"rm dist":           "steer trash dist",
-		"rm -f missing":     "steer trash -f missing",
-		"rm *.txt":          "steer trash *.txt",
-		"rm -i a.txt":       "steer trash -i a.txt",
+		"rm -rf dist a.txt":  "trash dist a.txt",
+		"rm dist":            "steer trash dist",
+		"rm -f missing":      "steer trash -f missing",
+		"rm *.txt":           "steer trash *.txt",
+		"rm -rf dist/.":      "steer trash -rf dist/.",
+		"rm -rf dist dist/x": "steer trash -rf dist dist/x",
+		"make; rm -f a.txt":  "make; steer trash -f a.txt",
+		"rm -i a.txt":        "steer trash -i a.txt",
 	} {
 		a, err := analyseIn(dir, command)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := a.Rewrite([]Edit{a.TrashEdit(a.Segments[0], "steer", true)}); got != want {
+		if got, _ := a.Rewrite([]Edit{a.TrashEdit(a.Segments[len(a.Segments)-1], "steer", true)}); got != want {
 			t.Errorf("%s became %s, want %s", command, got, want)
 		}
 	}
@@ -177,6 +182,9 @@ func TestLimits(t *testing.T) {
 		"echo " + strings.Repeat("{a,b}", 40):                        "expands to over",
 		"echo {1..999999999}":                                        "brace expansion",
 		"a=xx; " + strings.Repeat("a=$a$a; ", 60):                    "over 64 MiB",
+		"x=$(ls f{1..9000}); cat" + strings.Repeat(" $x", 400):       "expands to over",
+		"rsync a{1..9000} $(ls f{1..9000})":                          "expands to over",
+		"find a{1..9000}" + strings.Repeat(" -print", 250):           "expands to over",
 		"f() { f; f; }; f":                                           "calls itself",
 		"x='eval $x'; eval $x":                                       "calls itself",
 		"git -c alias.a=b -c alias.b=a a":                            "calls itself",

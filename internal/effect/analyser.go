@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/steer/internal/secret"
 	"example.com/steer/internal/shell"
 )
 
@@ -21,8 +20,12 @@ type analyser struct {
 
 	disk        overlay
 	repos       map[string]*repoState
-	tested      []string // paths whose existence the call has checked
-	opaque      bool     // a program has run that may have made any folder
+	tested      []string        // paths whose existence the call has checked
+	opaque      bool            // a program has run whose effects aren't listed
+	unpacked    bool            // and it may have made any folder
+	mentioned   map[string]bool // the names that such programs were given
+	tracing     bool            // set -x
+	dotglob     bool
 	scripts     []activeScript
 	temps       int
 	gitSettings []shell.Word // "key=value", set earlier in the call
@@ -37,7 +40,6 @@ type setting struct {
 	remote   bool // on another machine or in a container
 	scripted bool // in a script file
 	via      string
-	bulk     bool // for each of many paths, by find or xargs
 }
 
 // invocation is one program being worked out.
@@ -145,6 +147,10 @@ func (a *analyser) record(cmd *shell.Command) *invocation {
 		s.words, s.parsed = words, a.parse(family(head), words[1:])
 	}
 	in.publish()
+	s.settled = !a.opaque && !cmd.PathChanged
+	if a.tracing {
+		a.Write(shell.Terminal, shell.Join(cmd.Words).Text)
+	}
 	for _, file := range cmd.Files {
 		for _, e := range a.opened[file-1].effects {
 			if e.Segment == nil {
@@ -248,10 +254,9 @@ func (in *invocation) run() shell.Status {
 	}
 	known := in.textProgram(name) || in.fileProgram(name) || in.interpreter(name) || in.credentialProgram(name)
 	if !known {
-		in.opaque = true
 		if name == "git" {
 			in.git()
-		} else if !in.networkProgram(name) {
+		} else if in.runsUnseen(); !in.networkProgram(name) {
 			in.otherProgram(name)
 		}
 	}
@@ -259,47 +264,4 @@ func (in *invocation) run() shell.Status {
 		return shell.Succeeds // all but always, and later commands are written as if they do
 	}
 	return shell.MayFail
-}
-
-// Inherited implements shell.System. The agent's shell may have variables that
-// the hook doesn't, so only those that say where things are count as known.
-func (a *analyser) Inherited(name string) (shell.Text, bool) {
-	switch {
-	case name == "HOME" && a.remote:
-		return remoteHome, true
-	case name == "TMPDIR" && a.remote:
-		return "/tmp", true
-	case a.remote:
-	case name == "HOME" && a.Workspace.Home != "":
-		return shell.Literal(filepath.ToSlash(a.Workspace.Home)), true
-	case name == "TMPDIR":
-		return shell.Literal(a.Workspace.TempDir()), true
-	case has("XDG_CONFIG_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR", name):
-		if value := a.Workspace.Getenv(name); value != "" {
-			return shell.Literal(value), true
-		}
-	}
-	if secret.IsCredentialName(name) {
-		return a.credentialVariable(name, ""), true
-	}
-	if a.variables[name] == "" {
-		if a.variables == nil {
-			a.variables = map[string]shell.Text{}
-		}
-		a.variables[name] = a.runner.NewHole(shell.Hole{Source: "$" + name})
-	}
-	return a.variables[name], true
-}
-
-// Assigned implements shell.System. Lower-case names such as "key" are a script's own business.
-func (a *analyser) Assigned(name string, value shell.Text) shell.Text {
-	if name == strings.ToUpper(name) && value.Fill("") == "" && secret.IsCredentialName(name) {
-		return a.credentialVariable(name, value)
-	}
-	return value
-}
-
-func (a *analyser) credentialVariable(name string, value shell.Text) shell.Text {
-	e := a.add(&Effect{Kind: kindRead, How: howVariable, To: toProgram, subject: "$" + name, secret: true}, nil)
-	return a.runner.Derive("$"+name, value, a.tainted(source{kind: fromVariable, effect: e}))
 }

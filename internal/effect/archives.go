@@ -15,8 +15,11 @@ func (in *invocation) archiver(name string) bool {
 		in.tar()
 	case "zip", "7z", "7za":
 		operands := args.operands
+		if i := slices.Index(in.Args, "-x"); i >= 0 && name == "zip" { // every word after it is excluded
+			operands = in.parse(name, in.words[1:i+1]).operands
+		}
 		if name != "zip" && args.operand(0) != "a" {
-			in.opaque = true
+			in.runsUnseen()
 		} else if operands = operands[strings.Count(name, "7"):]; len(operands) > 1 {
 			in.save(operands[0], in.runner.Derive("", in.read(operands[1:], howFile)))
 		}
@@ -39,7 +42,7 @@ func (in *invocation) tar() {
 		args = new(in.parse("tar", append([]shell.Word{shell.Plain("-" + words[0].String())}, words[1:]...)))
 	}
 	if !args.has("-c --create -r --append -u --update") {
-		in.opaque = true
+		in.runsUnseen()
 		in.printUnknown()
 		return
 	}

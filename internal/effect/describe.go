@@ -6,29 +6,37 @@ import (
 	"strings"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
-// maxNamed is how many files or refs a description names.
-const maxNamed = 5
+const (
+	maxNamed      = 5 // files or refs in one description
+	minCredential = 8
+)
 
 // lineRange is the lines that a read shows. Last is 0 for the end of the file.
 type lineRange struct{ first, last int }
 
-// String is the segment as one line of shell text, after its wrappers. It may hold secrets.
+// String is the segment as one line of shell text, and its wrappers. It may hold secrets.
 func (s *Segment) String() string {
-	words := append([]string{}, s.Wrappers...)
-	if len(words) > 0 {
-		words[len(words)-1] += ":"
-	}
-	words = append(words, s.Head)
+	words := []string{s.Head}
 	for i, arg := range s.Args {
 		if word := s.words[i+1]; word.Pattern == "" && word.Text.Known() {
 			arg = text.ShellQuote(arg)
 		}
 		words = append(words, arg)
 	}
-	return strings.Join(words, " ")
+	line := strings.Join(words, " ")
+	for _, variable := range s.Env { // expansion parts a value from the name by which redaction knows it
+		if name, value, _ := strings.Cut(variable, "="); len(value) >= minCredential && secret.IsCredentialName(name) {
+			line = strings.ReplaceAll(line, value, secret.Mark)
+		}
+	}
+	if len(s.Wrappers) > 0 {
+		line += " (via " + strings.Join(s.Wrappers, ", ") + ")"
+	}
+	return line
 }
 
 // String says what the effect does, with whatever facts rules have asked of it:
@@ -62,10 +70,12 @@ func (e *Effect) action() string {
 	object := e.object()
 	switch e.Kind {
 	case kindRead:
-		switch e.To {
-		case toTranscript:
+		switch {
+		case e.How == howSearch && e.To != toFile:
+			return "searches " + object
+		case e.To == toTranscript:
 			return "shows " + object
-		case toFile:
+		case e.To == toFile:
 			return "copies " + object + " to an ordinary file"
 		}
 		return "reads " + object

@@ -72,7 +72,7 @@ func matchesOnlyNames(pattern string) bool {
 		body = strings.ReplaceAll(body, class, "")
 	}
 	body = strings.TrimPrefix(body, "^[^#]")
-	return anchored && !strings.ContainsAny(body, ".=") && !strings.Contains(body, "[^") && !strings.Contains(body, `\S`) &&
+	return anchored && !strings.ContainsAny(body, ".=") && !strings.Contains(body, "[^") && !strings.Contains(body, `\S`) && !strings.Contains(body, `\W`) &&
 		!strings.Contains(body, "[:print:]") && !strings.Contains(body, "[:graph:]")
 }
 
@@ -98,5 +98,5 @@ func masksValues(script string) bool {
 func printsOnlyFirstField(program string) bool {
 	_, action, prints := strings.Cut(program, "print")
 	action = strings.NewReplacer("length($2)", "", "length($0)", "").Replace(action)
-	return prints && strings.Contains(action, "$1") && strings.Count(action, "$") == strings.Count(action, "$1")
+	return prints && strings.Count(action, "$1") > strings.Count(action, "print") && strings.Count(action, "$") == strings.Count(action, "$1")
 }

@@ -73,7 +73,7 @@ func (e *Effect) Zone() workspace.Zone {
 
 // exists is true only of what holds data: a device or a pipe can't be overwritten.
 func (e *Effect) exists() bool {
-	if !e.target.onDisk() || e.fresh || !e.analysis.Workspace.Exists(e.real()) {
+	if !e.target.onDisk() || e.vacated || !e.analysis.Workspace.Exists(e.real()) {
 		return false
 	}
 	return e.Kind != kindWrite || e.analysis.Workspace.IsRegular(e.real()) || e.analysis.Workspace.IsDir(e.real())

@@ -87,9 +87,9 @@ func (in *invocation) remove(words []shell.Word, how string, recursive bool) {
 
 // trash takes folders whole without being told to.
 func (in *invocation) trash(words []shell.Word) {
-	first := len(in.Segment.Effects)
+	first := len(in.Effects)
 	in.remove(words, howTrash, true)
-	for _, e := range in.Segment.Effects[first:] {
+	for _, e := range in.Effects[first:] {
 		e.Recursive = !e.target.onDisk() || !in.Workspace.IsRegular(e.Path)
 	}
 }
@@ -270,7 +270,6 @@ func (in *invocation) transfer(name string, from, to target) {
 	}
 	if folder {
 		in.disk.makeDir(to.path)
-		in.opaque = true
 	}
 	if name == "ln" {
 		written.How = howLink

@@ -3,6 +3,7 @@ package effect
 import (
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,13 @@ import (
 )
 
 // maxFindWords bounds the expressions that are evaluated; a longer one may match anything.
-const maxFindWords = 2000
+const (
+	maxFindWords = 2000
+	maxFindRegex = 200
+)
+
+// someFiles is a test that steer can't evaluate, for a program that picks files by other means.
+const someFiles = "-readable"
 
 // truth is a test's result when not all of it can be evaluated.
 type truth uint8
@@ -128,7 +135,7 @@ func (in *invocation) findExec(words []shell.Word, found []target) {
 	item := shell.Word{Text: in.runner.Subset("{}", in.list(listing{targets: found})), Matched: true}
 	next := withWords(in.cmd, substitute(words, "{}", item))
 	next.Wrappers, next.PipelineStart = append(slices.Clip(in.cmd.Wrappers), "find"), false
-	in.runEach(next)
+	in.runRepeated(next)
 }
 
 // names returns the patterns that the expression asks for by name.
@@ -266,6 +273,8 @@ func (e *evaluation) test(name, value string) truth {
 		return truthOf(glob.Match(pattern, e.printed))
 	case "-ipath", "-iwholename":
 		return truthOf(glob.Match(strings.ToLower(pattern), strings.ToLower(e.printed)))
+	case "-regex":
+		return matchesFindRegex(value, e.printed, slices.Contains(e.words, "-regextype"))
 	case "-type":
 		mode, _ := e.ws.Type(e.file)
 		return truthOf(mode == fs.ModeDir && strings.Contains(value, "d") || mode == 0 && strings.Contains(value, "f") ||
@@ -275,6 +284,24 @@ func (e *evaluation) test(name, value string) truth {
 		return truthOf(empty)
 	}
 	return maybe
+}
+
+// matchesFindRegex evaluates -regex, in find's default syntax or an extended one.
+func matchesFindRegex(pattern, file string, extended bool) truth {
+	if !extended {
+		if strings.ContainsAny(strings.NewReplacer(`\(`, "", `\)`, "", `\|`, "").Replace(pattern), "(|){") {
+			return maybe // literal here, but not with BSD's -E
+		}
+		pattern = strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|").Replace(pattern)
+	}
+	if len(pattern) > maxFindRegex {
+		return maybe
+	}
+	matches, err := regexp.MatchString("^(?:"+pattern+")$", file)
+	if err != nil {
+		return maybe
+	}
+	return truthOf(matches)
 }
 
 // fd lists paths as find does. Its pattern is a regular expression, so only an extension narrows the search.
@@ -290,7 +317,7 @@ func (in *invocation) fd() {
 	if len(parsed.operands) > 1 {
 		starts = parsed.operands[1:]
 	}
-	words := []string{"-mindepth", "1", "-regex", "."}
+	words := []string{"-mindepth", "1", someFiles}
 	if pattern := parsed.operand(0); parsed.has("-g --glob") {
 		words = append(words, "-iname", pattern)
 	} else if isCommandWord(strings.Trim(pattern, "^$")) {

@@ -210,11 +210,10 @@ func (a *analyser) add(e *Effect, by *Segment) *Effect {
 	if e.target.remote {
 		e.Path = ""
 	}
-	if file := a.disk.files[e.target.key()]; file != nil {
-		e.fresh = file.deleted
-	}
-	if e.destroys() {
+	e.vacated = a.disk.isDeleted(e.target.key())
+	if a.runner.Step(1); e.destroys() {
 		a.runner.Spend(256 * e.moves) // its loss is traced back through each
+		e.spared = a.sparedAt(e.Path)
 	}
 	if by != nil {
 		by.Effects = append(by.Effects, e)

@@ -29,7 +29,7 @@ func (g *gitFacts) onProtectedBranch(ws *workspace.Workspace) (bool, error) {
 
 // repoState is what the call has done to a repository so far.
 type repoState struct {
-	branch   *string  // switched to
+	switches []branchSwitch
 	created  []string // full names of new refs
 	merged   []string // revisions whose commits were merged
 	pushed   []string // and those that were pushed
@@ -43,7 +43,7 @@ type repoState struct {
 // stashed is work that the call itself put away.
 type stashed struct {
 	takes overwrite
-	whole bool // no change of a tracked file is left behind
+	whole bool // it holds every change of the files that it takes
 }
 
 // gitRun is one git command being worked out.
@@ -81,7 +81,7 @@ func (in *invocation) readGit() {
 		}
 		args = append(splitAlias(alias), args[1:]...)
 	}
-	in.words, in.parsed = append(words[:1:1], args...), in.parse("git", args)
+	in.words, in.parsed = slices.Concat(words[:1], args), in.parse("git", args)
 	for _, o := range in.gitGlobals.options {
 		in.Options = append(in.Options, o.name+"="+in.runner.Show(o.value.Text))
 	}
@@ -178,16 +178,17 @@ func (in *invocation) git() {
 	} else {
 		g.state = in.repoState("elsewhere " + g.dir)
 	}
-	in.runner.Spend(64 * (len(g.state.merged) + len(g.state.created) + len(g.state.staged))) // each is gone through again
+	in.runner.Spend(64 * (len(g.state.switches) + len(g.state.merged) + len(g.state.created) + len(g.state.staged))) // each is gone through again
 	command := in.Subcommand[0]
 	g.state.fetched = g.state.fetched || has("fetch pull remote", command)
 	g.markEditor(command)
 	if g.query(command) {
 		return
 	}
-	first := len(in.Segment.Effects)
+	in.runsUnseen()
+	first := len(in.Effects)
 	g.change(command)
-	if !slices.ContainsFunc(in.Segment.Effects[first:], func(e *Effect) bool { return e.Kind == kindGit }) && !g.onlyLooks(command) {
+	if !slices.ContainsFunc(in.Effects[first:], func(e *Effect) bool { return e.Kind == kindGit }) && !g.onlyLooks(command) {
 		g.effect(howChange, "changes the repository with git "+command)
 	}
 	in.printUnknown()
@@ -214,17 +215,6 @@ func (g *gitRun) effect(how, description string) *Effect {
 	return g.add(e, g.Segment)
 }
 
-// branch returns the current branch, after any switch earlier in the call.
-func (g *gitRun) branch() (string, error) {
-	switch {
-	case g.state.branch != nil:
-		return *g.state.branch, nil
-	case g.checkout == nil:
-		return "", nil
-	}
-	return g.checkout.Branch()
-}
-
 func (g *gitRun) change(command string) {
 	args := g.args
 	if g.is(traitDryRun) || args.has("-n") && has("push add stage rm mv clean", command) {
@@ -232,16 +222,30 @@ func (g *gitRun) change(command string) {
 		return
 	}
 	switch command {
-	case "add", "stage":
-		g.stage()
+	case "add", "stage", "update-index":
+		if command != "update-index" || args.has("--add") {
+			g.stage()
+		}
 	case "commit":
 		g.commit()
 	case "push":
 		g.push()
 	case "merge", "cherry-pick", "rebase":
 		g.state.merged = append(g.state.merged, g.Operands...)
+		if branch := args.operand(1); command == "rebase" && branch != "" {
+			g.switchTo(branch)
+		}
 		for _, text := range args.values("--exec -x") {
 			g.runAside(text, g.dir)
+		}
+	case "submodule":
+		if args.is("submodule foreach") && len(args.operands) > 0 && g.dir != "" {
+			start := slices.IndexFunc(g.words, func(w shell.Word) bool { return w.Text == args.operands[0].Text })
+			g.runAside(shell.Join(g.words[start:]), path.Join(g.dir, "(each submodule)"))
+		}
+	case "subtree":
+		if args.operand(0) == "push" && len(args.operands) == 3 {
+			g.pushEffect(args.operand(1), update{source: "HEAD", branch: args.operand(2)})
 		}
 	case "bisect":
 		if args.is("bisect run") && len(g.words) > 3 {
@@ -318,13 +322,16 @@ func (g *gitRun) markEditor(command string) {
 	_, ownEditor := g.env("GIT_EDITOR")
 	_, ownSequence := g.env("GIT_SEQUENCE_EDITOR")
 	_, generalEditor := g.env("EDITOR")
-	ownEditor = ownEditor || generalEditor || slices.ContainsFunc(g.Options, func(o string) bool { return strings.Contains(strings.ToLower(o), ".editor=") })
+	_, visual := g.env("VISUAL")
+	ownEditor = ownEditor || generalEditor || visual || slices.ContainsFunc(slices.Concat(g.gitSettings, g.gitGlobals.values("-c")), holds(".editor="))
 	switch command {
 	case "rebase":
 		g.mark(traitNeedsTerminal, args.has("-i --interactive --edit-todo") && !ownEditor && !ownSequence)
 	case "commit":
 		g.mark(traitNeedsTerminal, !ownEditor && (args.has("-e --edit -c") ||
 			!args.has("-m --message -F --file -C --reuse-message --no-edit --fixup --dry-run") && !g.Unknown))
+	case "tag":
+		g.mark(traitNeedsTerminal, !ownEditor && args.has("-a --annotate -s --sign") && !args.has("-m --message -F --file"))
 	case "add", "checkout", "restore", "reset", "stash", "clean":
 		g.mark(traitNeedsTerminal, args.has("-p --patch -i --interactive") && g.runner.Stdin().Kind == shell.FromTerminal && !args.is("stash show, stash list"))
 	}

@@ -2,11 +2,13 @@ package effect
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/shell"
+	"example.com/steer/internal/state"
 )
 
 // discard covers the commands that can destroy unsaved work.
@@ -50,7 +52,7 @@ func (g *gitRun) discard(command string) {
 
 func (g *gitRun) hardReset() {
 	revision := cmp.Or(g.args.operand(0), "HEAD")
-	current, err := g.branch()
+	current, _ := g.branch()
 	parts := []lossFinder{g.overwritten(overwrite{paths: pathspec{everything: true}, source: revision, index: true})}
 	moves := !has("HEAD @", revision)
 	if moves && !slices.Contains(g.state.created, "refs/heads/"+current) {
@@ -64,13 +66,14 @@ func (g *gitRun) hardReset() {
 	e.subject = "resets " + cmp.Or(current, "HEAD") + " to " + g.runner.Show(shell.Text(revision)) + " with --hard"
 	e.alsoHow, e.git.branches = []string{howHardReset}, g.branchesNamed(revision)
 	if moves {
-		e.git.branches, e.git.err = append(e.git.branches, current), err
+		moved, err := g.possibleBranches()
+		e.git.branches, e.git.err = append(e.git.branches, moved...), err
 	}
 }
 
 // fromCurrent spells a revision relative to HEAD by its branch, which the call may have switched to.
 func (g *gitRun) fromCurrent(revision, current string) string {
-	if rest, relative := strings.CutPrefix(revision, "HEAD"); relative && g.state.branch != nil && current != "" {
+	if rest, relative := strings.CutPrefix(revision, "HEAD"); relative && len(g.state.switches) > 0 && current != "" {
 		return current + rest
 	}
 	return revision
@@ -108,7 +111,7 @@ func (g *gitRun) checkoutOrSwitch(command string) {
 	if args.has("-B -C --force-create") {
 		parts = append(parts, g.orphaned([]string{"refs/heads/" + created.String()}, revision))
 	}
-	if current == "" && g.state.branch == nil && g.checkout != nil && !g.checkout.Rebasing() && len(operands) > 0 {
+	if current == "" && len(g.state.switches) == 0 && g.checkout != nil && !g.checkout.Rebasing() && len(operands) > 0 {
 		parts = append(parts, g.orphaned([]string{"HEAD"}, revision))
 	}
 	if len(parts) > 0 {
@@ -116,15 +119,17 @@ func (g *gitRun) checkoutOrSwitch(command string) {
 	}
 	switch {
 	case creates:
-		g.state.branch, g.state.created = new(created.String()), append(g.state.created, "refs/heads/"+created.String())
+		g.state.created = append(g.state.created, "refs/heads/"+created.String())
+		g.switchTo(created.String())
 	case args.has("-t --track"):
-		g.state.branch = new(g.branchesNamed(revision)[0])
+		g.switchTo(g.branchesNamed(revision)[0])
 	case args.has("--detach -d"):
-		g.state.branch = new("")
-	case revision == "-":
-		g.state.branch = nil // back where the call began, as far as can be told
-	case revision != "HEAD":
-		g.state.branch = &revision
+		g.switchTo("")
+	case revision == "-" && len(g.state.switches) > 0:
+		previous, _ := g.branchAfter(len(g.state.switches) - 1)
+		g.switchTo(previous)
+	case revision != "HEAD" && revision != "-":
+		g.switchTo(revision)
 	}
 }
 
@@ -151,7 +156,7 @@ func (g *gitRun) namesPaths() bool {
 // looksLikeRevision reports whether the source of an unknown word says that it is a revision, as "$BRANCH" does.
 func looksLikeRevision(source string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(source), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if has("branch b br ref rev sha hash commit tag base head origin upstream version describe", word) || strings.HasSuffix(word, "branch") {
+		if has("branch b br c log ref rev sha hash commit tag base head origin upstream version describe", word) || strings.HasSuffix(word, "branch") {
 			return !strings.Contains(source, "name-only")
 		}
 	}
@@ -195,7 +200,7 @@ func (g *gitRun) restore() {
 
 // clean asks git itself what would go.
 func (g *gitRun) clean() {
-	args, checkout, dir, state, safe := g.args, g.checkout, g.dir, *g.state, g.putAway(true)
+	args, checkout, dir, repo, safe := g.args, g.checkout, g.dir, *g.state, g.putAway(g.state, true)
 	if !args.has("-f --force") && !has("false no off 0", g.gitSetting("clean.requireforce")) {
 		return
 	}
@@ -222,11 +227,14 @@ func (g *gitRun) clean() {
 		}
 		changes, err := checkout.Changes(checkout.Root)
 		removed := map[string]bool{}
-		for _, path := range e.git.removes {
-			removed[path] = true
+		for _, file := range e.git.removes {
+			removed[file] = true
+		}
+		if trash := path.Join(checkout.Root, state.WorkspaceTrashName); removed[trash] {
+			loss.Files = append(loss.Files, call.LostFile{Path: trash, Why: "holds trashed files"})
 		}
 		for _, change := range changes {
-			if change.Untracked() && !safe(change) && !state.wasStaged(change) && isBelowAny(change.Path, removed) {
+			if change.Untracked() && !safe(change) && !repo.wasStaged(change) && isBelowAny(change.Path, removed) {
 				loss.Files = append(loss.Files, change.Lost())
 			}
 		}

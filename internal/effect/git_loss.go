@@ -56,14 +56,25 @@ func sum(parts []lossFinder) (loss call.Loss, failure error) {
 
 // putAway returns a test for the changes that the call has stashed or committed
 // by now. A commit can fail, so it counts only for a command that depends on it.
-func (g *gitRun) putAway(commitsStay bool) func(workspace.Change) bool {
-	state, depends := *g.state, g.runner.Branches() > 0
+func (a *analyser) putAway(repo *repoState, commitsStay bool) func(workspace.Change) bool {
+	state, depends := *repo, a.runner.Branches() > 0
 	return func(change workspace.Change) bool {
-		if s := state.stashed; s != nil && s.whole && (!change.Untracked() || s.takes.untracked && change.Index == '?') {
+		if s := state.stashed; s != nil && s.whole && s.takes.paths.matches(change.Path) && (!change.Untracked() || s.takes.untracked && change.Index == '?') {
 			return true
 		}
 		return state.commits && depends && commitsStay && (state.wasStaged(change) || change.Staged() && !change.Modified())
 	}
+}
+
+// sparedAt is putAway for the repository that holds a path; nil if the call has run no git there.
+func (a *analyser) sparedAt(file string) func(workspace.Change) bool {
+	if len(a.repos) == 0 || file == "" {
+		return nil
+	}
+	if checkout := a.Workspace.Checkout(path.Dir(file)); checkout != nil && a.repos[checkout.Root] != nil {
+		return a.putAway(a.repos[checkout.Root], true)
+	}
+	return nil
 }
 
 func (s *repoState) wasStaged(change workspace.Change) bool {
@@ -73,7 +84,7 @@ func (s *repoState) wasStaged(change workspace.Change) bool {
 func (g *gitRun) overwritten(o overwrite) lossFinder {
 	checkout, state, ws := g.checkout, *g.state, g.Workspace
 	atHead := has("HEAD @", o.source) || o.source == ""
-	safe := g.putAway(atHead)
+	safe := g.putAway(g.state, atHead)
 	return func() (loss call.Loss, err error) {
 		var changes []workspace.Change
 		if atHead && len(state.staged) == 0 && !o.untracked {

@@ -24,7 +24,10 @@ func (g *gitRun) pathspec(words []shell.Word) pathspec {
 		return spec
 	}
 	for _, word := range words {
-		if isUnknown(word) {
+		if id := g.runner.Listing(word.Text); id > 0 && len(g.listings[id-1].targets) == 0 {
+			spec.include = append(spec.include, "")
+			continue
+		} else if isUnknown(word) {
 			spec.everything = true
 			continue
 		}

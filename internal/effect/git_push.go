@@ -25,7 +25,8 @@ func (g *gitRun) push() {
 	if len(refspecs) > 0 {
 		remote, refspecs = args.operand(0), refspecs[1:]
 	}
-	current, err := g.branch()
+	possible, err := g.possibleBranches()
+	current := possible[0]
 	if remote == "" {
 		remote = cmp.Or(g.gitSetting("branch."+current+".pushremote"), g.gitSetting("remote.pushdefault"),
 			g.gitSetting("branch."+current+".remote"), "origin")
@@ -33,7 +34,11 @@ func (g *gitRun) push() {
 	if isRemotePath(shell.Plain(remote)) {
 		g.send(shell.Text(remote))
 	}
-	updates, refsErr := g.updates(remote, current, refspecs)
+	var updates []update
+	for _, branch := range possible {
+		more, refsErr := g.updates(remote, branch, refspecs)
+		updates, err = append(updates, more...), errors.Join(err, refsErr)
+	}
 	if args.has("--tags --follow-tags") {
 		updates = append(updates, update{source: "--tags", tag: true})
 	}
@@ -42,7 +47,7 @@ func (g *gitRun) push() {
 	}
 	for _, u := range updates {
 		e := g.pushEffect(remote, u)
-		e.git.err = errors.Join(err, refsErr)
+		e.git.err = err
 		if u.source != "" && u.source != "--tags" {
 			g.state.pushed = append(g.state.pushed, u.source)
 		}
@@ -171,11 +176,12 @@ func (g *gitRun) refNames() ([]string, error) {
 func (g *gitRun) outgoingSecrets(remote, source string) func() ([]string, error) {
 	checkout, ws, state := g.checkout, g.Workspace, *g.state
 	revisions := []string{source}
+	current, _ := g.branch()
 	switch created := slices.Contains(state.created, "refs/heads/"+source) || slices.Contains(state.created, "refs/tags/"+source); {
 	case created || source == "" || !shell.Text(source).Known() || source[0] == '-' && source != "--tags":
 		revisions = []string{"HEAD"}
-	case has("HEAD @", source) && state.branch != nil && !slices.Contains(state.created, "refs/heads/"+*state.branch):
-		revisions = []string{"refs/heads/" + *state.branch}
+	case has("HEAD @", source) && len(state.switches) > 0 && isRevision(current) && !slices.Contains(state.created, "refs/heads/"+current):
+		revisions = []string{"refs/heads/" + current}
 	}
 	for _, merged := range state.merged {
 		if isRevision(merged) {

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,8 +23,10 @@ func (g *gitRun) query(command string) bool {
 		r.Print(shell.Literal(g.checkout.Root + "\n"))
 	case hasPhrase("branch --show-current, rev-parse --abbrev-ref HEAD, symbolic-ref --short HEAD", line):
 		branch()
-	case command == "branch" && args.has("--merged") && g.onlyLooks(command):
+	case command == "branch" && args.has("--merged") && g.onlyLooks(command) && g.keepsItsBase():
 		r.Print(g.list(listing{merged: true}))
+	case command == "ls-files" && len(args.options) > 0 && !slices.ContainsFunc(g.Flags, func(flag string) bool { return !has("-d --deleted -z", flag) }) && args.has("-d --deleted"):
+		r.Print(g.list(listing{})) // none of them is there to lose
 	case command == "ls-files" && len(args.operands) > 0 && !r.ToTerminal():
 		r.Print(g.list(listing{targets: g.filesMatching(args.operands)}))
 	case command == "grep":
@@ -38,11 +41,17 @@ func (g *gitRun) query(command string) bool {
 	return true
 }
 
+// keepsItsBase reports whether the branch in `git branch --merged BASE`, which lists itself, can't be lost.
+func (g *gitRun) keepsItsBase() bool {
+	base := cmp.Or(g.args.operand(0), g.args.text("--merged"), "HEAD")
+	return base == "HEAD" || strings.Contains(base, "/") || g.Workspace.Protects(g.checkout, base)
+}
+
 // filesMatching stands for the files that pathspecs name.
 func (g *gitRun) filesMatching(specs []shell.Word) []target {
 	var targets []target
 	for _, spec := range specs {
-		start, words := spec, []string{"-type", "f", "-regex", "."}
+		start, words := spec, []string{"-type", "f", someFiles}
 		if strings.ContainsAny(spec.String(), "*?[") {
 			start, words = shell.Plain("."), append(words, "-path", "./"+spec.String())
 		}
@@ -61,7 +70,8 @@ func (g *gitRun) gitGrep() {
 func (g *gitRun) showFiles(command string) {
 	args := g.args
 	var shown []shell.Word
-	if !args.has("--stat --name-only --name-status --numstat --shortstat --quiet --check -s -e -t") && (command != "log" || args.has("-p -u --patch")) {
+	summarises := command == "log" || args.has("--stat --name-only --name-status --numstat --shortstat --quiet --check -s -e -t")
+	if !summarises || args.has("-p -u --patch") {
 		for _, operand := range args.operands {
 			file := operand.Slice(strings.IndexByte(operand.String(), ':') + 1)
 			excluded := strings.HasPrefix(operand.String(), ":!") || strings.HasPrefix(operand.String(), ":^") || strings.HasPrefix(operand.String(), ":(")

@@ -19,8 +19,8 @@ func (g *gitRun) stash() {
 		if verb != "save" { // whose words are its message
 			paths = g.pathspec(args.operands)
 		}
-		whole := (len(args.operands) == 0 || verb == "save") && !args.has("-p --patch -S --staged -k --keep-index --pathspec-from-file")
-		if whole || own == nil {
+		whole := !args.has("-p --patch -S --staged --pathspec-from-file") && !slices.ContainsFunc(args.operands, isUnknown)
+		if whole && paths.everything || own == nil {
 			takes := overwrite{paths: paths, source: "HEAD", index: !args.has("-k --keep-index"),
 				untracked: args.has("-u --include-untracked -a --all"), ignored: args.has("-a --all")}
 			state.stashed = &stashed{takes, whole}
@@ -60,6 +60,13 @@ func (g *gitRun) stash() {
 func (g *gitRun) changeBranch() {
 	args, operands := g.args, g.args.operands
 	force := args.has("-f --force")
+	if current, _ := g.branch(); args.has("-M -m --move") && (len(operands) == 1 || len(operands) == 2 && args.operand(0) == current) {
+		renamed := args.operand(len(operands) - 1)
+		defer func() {
+			g.state.created = append(g.state.created, "refs/heads/"+renamed)
+			g.switchTo(renamed)
+		}()
+	}
 	switch {
 	case len(operands) == 0 || args.has("-r --remotes"):
 	case args.has("-D") || force && args.has("-d --delete"):
@@ -70,9 +77,6 @@ func (g *gitRun) changeBranch() {
 			kept = args.operand(0)
 		}
 		g.loses(g.orphaned([]string{"refs/heads/" + operands[len(operands)-1].String()}, kept))
-		if len(operands) == 1 && args.has("-M -m --move") {
-			g.state.branch = new(args.operand(0))
-		}
 	case force:
 		g.loses(g.orphaned([]string{"refs/heads/" + args.operand(0)}, cmp.Or(args.operand(1), "HEAD")))
 	case len(args.options) == 0 && len(operands) == 1:

@@ -1,10 +1,12 @@
 package effect
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 	"example.com/steer/internal/workspace"
 )
@@ -35,7 +37,7 @@ func (g *gitRun) stage() {
 		}
 	}
 	written := g.writtenFiles(spec)
-	checkout := g.checkout
+	checkout, ignored := g.checkout, g.newlyIgnored()
 	g.effect(howStage, "stages files").git.findSecrets = func() ([]string, error) {
 		var files []string
 		for _, t := range named {
@@ -48,12 +50,12 @@ func (g *gitRun) stage() {
 			var changes []workspace.Change
 			changes, err = checkout.Changes(checkout.Root)
 			for _, change := range changes {
-				if spec.stages(change) && ws.IsSecret(change.Path) {
+				if spec.stages(change) && ws.IsSecret(change.Path) && (spec.ignored || !change.Untracked() || !ignored(change.Path)) {
 					files = append(files, change.Path)
 				}
 			}
 			for _, file := range slices.Sorted(maps.Keys(written)) {
-				if !ws.Exists(file) && ws.IsSecret(file) && (spec.ignored || !checkout.Ignores(file)) {
+				if !ws.Exists(file) && ws.IsSecret(file) && (spec.ignored || !checkout.Ignores(file) && !ignored(file)) {
 					files = append(files, file)
 				}
 			}
@@ -65,10 +67,24 @@ func (g *gitRun) stage() {
 	}
 }
 
+// newlyIgnored returns a test for the files that the call has just added to the top .gitignore.
+func (g *gitRun) newlyIgnored() func(file string) bool {
+	var patterns []string
+	if g.checkout != nil {
+		if written := cmp.Or(g.disk.files[g.checkout.Root+"/.gitignore"], g.disk.files[g.Workspace.Root+"/.gitignore"]); written != nil {
+			for pattern := range strings.FieldsSeq(written.content.String()) {
+				pattern = strings.Trim(pattern, "/")
+				patterns = append(patterns, "*/"+pattern, "*/"+pattern+"/*")
+			}
+		}
+	}
+	return func(file string) bool { return glob.MatchAny(patterns, file) }
+}
+
 // writtenFiles returns what the call has written so far to the files of a pathspec.
 func (g *gitRun) writtenFiles(spec pathspec) map[string]string {
 	written := map[string]string{}
-	if g.checkout == nil || !g.runner.Spend(len(g.disk.files)) {
+	if g.checkout == nil || !g.runner.Spend(256*len(g.disk.files)) {
 		return written
 	}
 	for file, content := range g.disk.files {

@@ -20,11 +20,11 @@ type language struct {
 
 var languages = []language{
 	{names: "python", via: viaPython, syntax: inline.Python, code: "-c", exits: "-V -h -m"},
-	{names: "node tsx ts-node", via: viaNode, syntax: inline.Node, code: "-e --eval -p --print -pe", exits: "-v -h --test --run -c --check"},
+	{names: "node tsx ts-node", via: viaNode, syntax: inline.Node, code: "-e --eval -p --print -pe", exits: "-v -h --v8-options --test --run -c --check"},
 	{names: "ruby", via: viaRuby, syntax: inline.Ruby, code: "-e", exits: "-v -h -c"},
 	{names: "perl", via: viaPerl, syntax: inline.Perl, code: "-e -E", exits: "-v -V -h -c"},
-	{names: "php", code: "-r", exits: "-v -h -i -m -l -S -f"},
-	{names: "irb lua pwsh powershell tclsh R julia ghci", code: "-e -c -Command", exits: "-v"},
+	{names: "php", code: "-r", exits: "--ini -v -h -i -m -l -S -f"},
+	{names: "irb lua pwsh powershell tclsh R julia ghci", code: "-e -c -Command", exits: "-v -File"},
 }
 
 // interpreter covers shells and the interpreters of other languages.
@@ -41,6 +41,8 @@ func (in *invocation) interpreter(name string) bool {
 	case "bun", "deno":
 		if i := slices.IndexFunc(in.words, func(w shell.Word) bool { return has("-e --eval -p --print eval", w.String()) }); i == 1 && len(in.words) > 2 {
 			in.runCode(&languages[1], in.words[2].Text, in.words[3:])
+		} else if slices.Contains(in.Args, "-") {
+			in.runCode(&languages[1], in.runner.Stdin().Word.Text, nil)
 		} else {
 			return false
 		}
@@ -51,7 +53,7 @@ func (in *invocation) interpreter(name string) bool {
 		}
 		in.runProgram(&languages[i])
 	}
-	in.opaque = true
+	in.runsUnseen()
 	in.printUnknown()
 	return true
 }

@@ -2,6 +2,7 @@ package effect
 
 import (
 	"errors"
+	"path"
 	"slices"
 
 	"example.com/steer/internal/call"
@@ -36,7 +37,7 @@ func (e *Effect) unsavedFiles() ([]call.LostFile, error) {
 	ws, root, moves := e.analysis.Workspace, e.real(), e.analysis.moves[:e.moves]
 	places := []string{root}
 	for _, m := range slices.Backward(moves) {
-		if slices.ContainsFunc(places, func(place string) bool { return workspace.Within(m.to, place) || workspace.Within(place, m.to) }) {
+		if !slices.Contains(places, m.from) && slices.ContainsFunc(places, func(place string) bool { return workspace.Within(m.to, place) || workspace.Within(place, m.to) }) {
 			places = append(places, m.from)
 		}
 	}
@@ -51,12 +52,24 @@ func (e *Effect) unsavedFiles() ([]call.LostFile, error) {
 		failure = errors.Join(failure, err)
 		for _, file := range files {
 			at := location(file.Path, moves)
-			if !seen[file.Path] && workspace.Within(at, root) && e.takes(at) {
+			if !seen[file.Path] && workspace.Within(at, root) && e.takes(at) && !e.isSpared(file.Path) {
 				seen[file.Path], lost = true, append(lost, file)
 			}
 		}
 	}
 	return lost, failure
+}
+
+func (e *Effect) isSpared(file string) bool {
+	if e.spared == nil {
+		return false
+	}
+	checkout := e.analysis.Workspace.Checkout(path.Dir(file))
+	if checkout == nil {
+		return false
+	}
+	changes, _ := checkout.Changes(file) // already read, and without it the file stays unsaved
+	return slices.ContainsFunc(changes, e.spared)
 }
 
 // takes reports whether the effect may reach a resolved path at or below its own.
@@ -131,7 +144,7 @@ func (a *Analysis) Destruction() (call.Destruction, error) {
 	}
 	slices.Sort(d.Paths)
 	slices.Sort(d.Repos)
-	d.Paths = slices.DeleteFunc(slices.Compact(d.Paths), func(path string) bool { return !a.Workspace.Exists(path) })
+	d.Paths = slices.DeleteFunc(slices.Compact(d.Paths), func(file string) bool { return !a.Workspace.Exists(file) })
 	d.Repos = slices.Compact(d.Repos)
 	return d, nil
 }

@@ -53,6 +53,7 @@ type Segment struct {
 	words    []shell.Word // the program, then Args
 	applet   *shell.Word  // the busybox before it
 	parsed   arguments
+	settled  bool // nothing that runs before it can have changed the disk or the PATH
 }
 
 // Effect is one thing that a call would do.
@@ -72,11 +73,12 @@ type Effect struct {
 	alsoHow    []string
 	subject    string // what is acted on, if it is no file: a variable, a branch
 	secret     bool   // known without looking at a file
-	fresh      bool   // the same call made the file
+	vacated    bool   // the same call has deleted what was there
 	redirected bool
 	lines      lineRange
-	copyOf     string // the folder whose files it copies into an existing one
-	moves      int    // how many of the analysis's moves came before it
+	copyOf     string                      // the folder whose files it copies into an existing one
+	moves      int                         // how many of the analysis's moves came before it
+	spared     func(workspace.Change) bool // what the call has stashed or committed first
 	change     *textChange
 	git        *gitFacts
 
@@ -90,10 +92,21 @@ type Effect struct {
 
 // Analyse works out what c would do, without running anything. The error is a
 // *call.LimitError.
-func Analyse(c *call.Call, ws *workspace.Workspace) (*Analysis, error) {
+func Analyse(c *call.Call, ws *workspace.Workspace) (*Analysis, error) { return analyse(c, ws, false) }
+
+// ErrNotBrief is how AnalyseBriefly gives up.
+var ErrNotBrief = shell.ErrNotBrief
+
+// AnalyseBriefly is Analyse for a call that is quick to analyse and to judge. Any other gets ErrNotBrief.
+func AnalyseBriefly(c *call.Call, ws *workspace.Workspace) (*Analysis, error) {
+	return analyse(c, ws, true)
+}
+
+func analyse(c *call.Call, ws *workspace.Workspace, brief bool) (*Analysis, error) {
 	ws.BeginCall()
 	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws, removals: map[shell.Place]int{}}, setting: setting{via: viaShell}}
 	a.runner = shell.NewRunner(a)
+	a.runner.Brief = brief
 	if c.Tool != call.Shell {
 		a.tool()
 		return a.Analysis, nil

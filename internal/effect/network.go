@@ -50,6 +50,9 @@ func (in *invocation) networkProgram(name string) bool {
 		in.contact(name)
 		in.mark(traitWaitsForInput, has("ssh mosh", name) && in.runner.Stdin().Kind == shell.FromTerminal &&
 			len(args.operands) == 1 && !args.has("-G -O -V -N -T -W -n"))
+		if name == "ssh" && len(args.operands) == 1 && in.runner.Stdin().Kind != shell.FromTerminal && !args.has("-G -O -V -N -W") {
+			in.remoteShell()
+		}
 		in.runner.Print(in.tainted(source{kind: fromNetwork}))
 	case "dig", "nslookup", "host", "ping", "whois":
 		if len(args.operands) > 0 {
@@ -134,6 +137,15 @@ func (in *invocation) contact(name string) {
 	if address != "" && !in.args.has("-G -V") {
 		in.send(shell.Text(address), sent...)
 	}
+}
+
+// remoteShell follows the input of an ssh that is given no command, which a shell there runs.
+func (in *invocation) remoteShell() {
+	next := withWords(in.cmd, in.cmd.Words)
+	next.Wrappers, next.Dir, next.Env = append(slices.Clip(next.Wrappers), "ssh"), "", nil
+	in.within(func(s *setting) { s.remote = true }, func() {
+		in.runner.RunScript(next, shell.Script{Text: in.runner.Stdin().Word, Remote: true})
+	})
 }
 
 // attached returns the content of the file in a value such as @file or name=@file, or else the value.
@@ -275,6 +287,11 @@ func (in *invocation) forge() {
 	args := in.args
 	var sent []shell.Text
 	switch {
+	case args.is("pr checkout, mr checkout"):
+		if checkout := in.gitCheckout(); checkout != nil {
+			state := in.repoState(checkout.Root)
+			state.switches = append(state.switches, branchSwitch{branches: in.runner.Branches()})
+		}
 	case args.is("secret, auth, ssh-key"): // these exist to take a secret
 	case args.is("gist create"):
 		sent = append(sent, in.read(args.operands, howFile))

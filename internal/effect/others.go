@@ -30,10 +30,14 @@ func (in *invocation) otherProgram(name string) {
 		in.remove(args.operands, howTrash, args.has("-r -R --recursive"))
 	case has(editors, name):
 		in.write(slices.DeleteFunc(slices.Clone(args.operands), func(w shell.Word) bool { return strings.HasPrefix(w.String(), "+") }), howEdit)
-		in.mark(traitNeedsTerminal, typed && !args.has("-c -e -E -s -S --headless --batch --script --eval") &&
+		in.mark(traitNeedsTerminal, typed && !args.has("-c -e -E -s -S -l -v -h --headless --batch --script --eval --health") &&
 			!slices.ContainsFunc(in.Operands, func(arg string) bool { return strings.HasPrefix(arg, "+") && strings.Contains(arg, "q") }))
-	case has("htop btop tig lazygit fzf ncdu ranger mc visudo", name):
+	case has("htop btop tig lazygit fzf ncdu ranger visudo", name):
 		in.mark(traitNeedsTerminal, !args.has("-f --filter -c -o"))
+	case name == "hyperfine":
+		for _, text := range append(args.values("-p --prepare -s --setup -c --cleanup"), args.operands...) {
+			in.runAside(text, in.cmd.Dir)
+		}
 	case name == "top":
 		in.mark(traitNeedsTerminal, !args.has("-b -l"))
 	case name == "crontab":
@@ -49,12 +53,10 @@ func (in *invocation) otherProgram(name string) {
 func (in *invocation) databaseClient() {
 	input := in.runner.Stdin()
 	candidates := []shell.Text{input.Word.Text}
-	for i, operand := range in.args.operands {
+	for _, operand := range in.args.operands {
 		candidates = append(candidates, operand.Text)
-		if i < 8 && has("redis-cli valkey-cli", in.Head) && !strings.HasPrefix(strings.ToUpper(operand.String()), "FLUSH") {
-			if has("GET SET DEL KEYS EXISTS HGET HSET LPUSH RPUSH ECHO PUBLISH HELP COMMAND", strings.ToUpper(operand.String())) {
-				break // the rest are its arguments
-			}
+		if has("redis-cli valkey-cli", in.Head) {
+			break // the rest are that command's arguments
 		}
 	}
 	for _, o := range in.args.options {
@@ -71,7 +73,7 @@ func (in *invocation) databaseClient() {
 		return found
 	}))
 	in.mark(traitWaitsForInput, input.Kind == shell.FromTerminal && has("psql mysql mariadb sqlite3 mongosh", in.Head) &&
-		len(in.Operands) < 2 && !in.args.has("-c --command -f --file -e --execute --eval -l --list -V --version -version") && !in.is(traitHelp))
+		len(in.Operands) < 2 && !strings.HasSuffix(in.args.operand(0), ".js") && !in.args.has("-c --command -f --file -e --execute --eval -l --list -V --version -version") && !in.is(traitHelp))
 }
 
 // clusterContext returns the Kubernetes context that a command would use, or "".

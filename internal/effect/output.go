@@ -9,7 +9,7 @@ import (
 	"example.com/steer/internal/shell"
 )
 
-// inertProgram covers programs that change nothing, and whose output can often be worked out.
+// inertProgram covers programs that change no file, and whose output can often be worked out.
 func (in *invocation) inertProgram(name string) (status shell.Status, known bool) {
 	r, args := in.runner, in.words[1:]
 	switch name {
@@ -21,6 +21,11 @@ func (in *invocation) inertProgram(name string) (status shell.Status, known bool
 		r.Print(in.pathName(name) + "\n")
 	case "env", "printenv", "set", "export", "declare", "typeset":
 		in.printVariables(name)
+		if name == "set" {
+			in.tracing = (in.tracing || in.args.has("-x")) && !slices.Contains(in.Args, "+x")
+		}
+	case "shopt", "setopt":
+		in.dotglob = in.dotglob || slices.Contains(in.Args, "dotglob") && !in.args.has("-u")
 	case "test", "[":
 		if i := slices.IndexFunc(args, func(w shell.Word) bool { return has("-e -f -s", w.String()) }); i >= 0 && i+1 < len(args) {
 			in.tested = append(in.tested, in.targetAt(args[i+1].Text, in.cmd.Dir).path)
@@ -30,7 +35,7 @@ func (in *invocation) inertProgram(name string) (status shell.Status, known bool
 		in.ls()
 		return shell.MayFail, true
 	case "cd", "chdir", "pushd", "popd", "pwd", "true", ":", "exit", "return", "break", "continue", "shift", "unset",
-		"local", "readonly", "alias", "trap", "sleep", "shopt", "umask":
+		"local", "readonly", "alias", "trap", "sleep", "umask":
 	case "false", "read", "wait":
 		return shell.MayFail, true
 	case "which", "command", "type":
@@ -158,7 +163,7 @@ func (in *invocation) printVariables(name string) {
 	named := name == "printenv" || args.has("-p")
 	if len(args.operands) > 0 && named {
 		for _, operand := range args.operands {
-			var text shell.Text
+			text, _ := in.env(operand.String())
 			if secret.IsCredentialName(operand.String()) {
 				text = in.credentialVariable(operand.String(), "")
 			}

@@ -47,6 +47,19 @@ func (o *overlay) remove(t target) {
 	}
 }
 
+// isDeleted reports whether the call has deleted a file, or a folder above it.
+func (o *overlay) isDeleted(file string) bool {
+	if written := o.files[file]; written != nil {
+		return written.deleted
+	}
+	for dir := path.Dir(file); len(o.files) > 0 && len(dir) > 1; dir = path.Dir(dir) {
+		if written := o.files[dir]; written != nil && written.deleted {
+			return true
+		}
+	}
+	return false
+}
+
 func (o *overlay) makeDir(dir string) {
 	if o.dirs == nil {
 		o.dirs = map[string]bool{}
@@ -86,9 +99,30 @@ func (a *analyser) isPresent(t target) bool {
 	return a.isDir(t) || t.onDisk() && a.Workspace.Exists(t.path)
 }
 
-// MayBeDir implements shell.System.
-func (a *analyser) MayBeDir(dir string) bool {
-	return a.opaque || a.remote || a.disk.dirs[dir] || workspace.IsTempFolder(dir) || a.Workspace.IsDir(dir)
+// runsUnseen notes a program whose effects aren't listed. It may make the folders that it names.
+func (in *invocation) runsUnseen() {
+	if in.opaque = true; in.mentioned == nil {
+		in.mentioned = map[string]bool{}
+	}
+	for _, arg := range in.Args {
+		for name := range strings.FieldsFuncSeq(arg, func(r rune) bool { return r == '/' || r == '=' }) {
+			in.mentioned[strings.TrimSuffix(name, ".git")] = true
+		}
+	}
+	in.unpacked = in.unpacked || has("tar bsdtar gtar unzip 7z 7za", in.Head)
+}
+
+// CanEnter implements shell.System.
+func (a *analyser) CanEnter(dir string) bool {
+	if a.remote || a.unpacked || a.disk.dirs[dir] || workspace.IsTempFolder(dir) || a.Workspace.IsDir(dir) {
+		return true
+	}
+	for ; len(dir) > 1 && !a.Workspace.IsDir(dir); dir = path.Dir(dir) {
+		if a.mentioned[path.Base(dir)] || a.disk.files[dir] != nil && !a.disk.files[dir].deleted {
+			return true
+		}
+	}
+	return false
 }
 
 // location returns where a file is after some moves.

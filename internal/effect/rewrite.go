@@ -1,6 +1,8 @@
 package effect
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -74,6 +76,9 @@ func (s *Segment) dropFromCluster(arg string, drop []string) (rest string, dropp
 // trash program if ownTrash is set and it would act as rm would, and otherwise
 // with `steer trash`, where steer is the name or path by which to run steer.
 func (a *Analysis) TrashEdit(rm *Segment, steer string, ownTrash bool) Edit {
+	if rm.is(traitAlteredEnvironment) && steer == "steer" {
+		steer = cmp.Or(a.Workspace.LookPath(steer), steer) // the call's own PATH may lack it
+	}
 	if !ownTrash || !rm.suitsOwnTrash() {
 		return Edit{Segment: rm, Head: []string{steer, "trash"}}
 	}
@@ -85,8 +90,8 @@ func (a *Analysis) TrashEdit(rm *Segment, steer string, ownTrash bool) Edit {
 // every operand is written out and there, and any folder comes with -r.
 func (s *Segment) suitsOwnTrash() bool {
 	ws := s.analysis.Workspace
-	if slices.ContainsFunc(s.words, func(w shell.Word) bool { return !w.Verbatim() }) || len(s.Operands) == 0 ||
-		slices.ContainsFunc(s.Operands, func(name string) bool { return name == "" || name[0] == '-' }) ||
+	if !s.settled || slices.ContainsFunc(s.words, func(w shell.Word) bool { return !w.Verbatim() }) || len(s.Operands) == 0 ||
+		slices.ContainsFunc(s.Operands, func(name string) bool { return name == "" || name[0] == '-' || has(". ..", path.Base(name)) }) ||
 		slices.ContainsFunc(s.Flags, func(flag string) bool { return !has("-r -R -f --recursive --force", flag) }) {
 		return false
 	}

@@ -32,13 +32,22 @@ type activeScript struct {
 
 // shellWithText follows sh -c TEXT, in which the shell is only a wrapper.
 func (a *analyser) shellWithText(cmd *shell.Command, head string) bool {
-	args := a.parse("sh", slices.DeleteFunc(slices.Clone(cmd.Words[1:]), func(w shell.Word) bool { return has("+e +x +u", w.String()) }))
+	words := cmd.Words[1:]
+	for len(words) > 1 && strings.HasPrefix(words[0].String(), "+") { // options that are switched off
+		if words = words[1:]; has("+o +O", cmd.Words[len(cmd.Words)-len(words)-1].String()) {
+			words = words[1:]
+		}
+	}
+	args := a.parse("sh", words)
 	if !args.has("-c") || args.has("-n") || len(args.operands) == 0 {
 		return false
 	}
 	next := withWords(cmd, cmd.Words)
 	next.Wrappers = append(slices.Clip(cmd.Wrappers), head)
+	outer := a.tracing
+	a.tracing = args.has("-x")
 	a.runner.RunScript(next, shell.Script{Text: args.operands[0], Args: args.operands[1:]})
+	a.tracing = outer
 	return true
 }
 
@@ -46,7 +55,7 @@ func (a *analyser) shellWithText(cmd *shell.Command, head string) bool {
 func (in *invocation) shellProgram() {
 	operands := in.args.operands
 	switch {
-	case in.args.has("-n -c --version"):
+	case in.args.has("-n -c --version") || in.Head == "fish" && in.args.has("-v"):
 	case len(operands) > 0 && operands[0].Text != "-" && !in.args.has("-s"):
 		in.runScriptFile(operands[0], operands, byShell)
 	case in.runner.Stdin().Kind == shell.FromTerminal:
@@ -114,13 +123,17 @@ func (in *invocation) runScriptFile(file shell.Word, args []shell.Word, how laun
 		}
 		followed = in.runFromDisk(t, args, how) || followed
 	}
-	in.opaque = true
+	in.runsUnseen()
 	return followed
 }
 
 // runFromDisk follows a script that git doesn't have as it is. Committed scripts are the team's own.
 func (in *invocation) runFromDisk(t target, args []shell.Word, how launch) bool {
 	ws := in.Workspace
+	if in.tracing && t.hasSecretName(ws) { // every assignment in it is echoed
+		read, _ := in.readFile(t, howFile, in.Segment)
+		read.To = toTranscript
+	}
 	if !t.onDisk() || !ws.Exists(t.path) {
 		return false
 	}
@@ -134,7 +147,7 @@ func (in *invocation) runFromDisk(t target, args []shell.Word, how launch) bool 
 		return false
 	}
 	data, err := ws.ReadFile(file, shell.MaxCommand)
-	if checkout := ws.Checkout(path.Dir(file)); checkout != nil && !errors.Is(err, state.ErrNotRegular) {
+	if checkout := ws.Checkout(path.Dir(file)); checkout != nil && !errors.Is(err, state.ErrNotRegular) && in.disk.files[t.key()] == nil {
 		if committed, _ := checkout.HasAsIs(file); committed { // if git can't say, judging is the safe side
 			return false
 		}
@@ -169,6 +182,7 @@ func (in *invocation) follow(t target, text shell.Text, args []shell.Word, how l
 	}
 	in.mark(traitRunsDownload, text.Fill("") == "" && in.carries(text, fromNetwork, fromDecoder))
 	in.scripts = append(in.scripts, activeScript{t.key(), branches})
+	defer func(outer bool) { in.tracing = outer }(in.tracing)
 	in.within(func(s *setting) { s.scripted = true }, func() {
 		in.runner.RunScript(in.cmd, shell.Script{Text: shell.Word{Text: text}, Args: args, Sourced: how == bySource})
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 	"example.com/steer/internal/workspace"
 )
@@ -58,7 +59,9 @@ func (t target) base() string { return path.Base(string(t.name)) }
 // hasSecretName judges a target by its name alone; a wildcard, by its literal parts.
 func (t target) hasSecretName(ws *workspace.Workspace) bool {
 	if t.filter != nil {
-		return slices.ContainsFunc(t.filter.names(), isSecretPattern)
+		return slices.ContainsFunc(t.filter.names(), func(pattern string) bool {
+			return isSecretPattern(pattern) || strings.HasPrefix(pattern, ".e") && glob.Match(pattern, ".env")
+		})
 	}
 	if t.onDisk() && !t.unmatched {
 		return ws.IsSecret(t.path)
@@ -79,14 +82,24 @@ func isSecretPattern(pattern string) bool {
 
 // targets returns the paths that a word names, from a folder.
 func (a *analyser) targets(word shell.Word, dir string) []target {
-	if id := a.runner.Listing(word.Text); id > 0 && !a.listings[id-1].merged {
+	if !a.runner.Step(0) {
+		return nil
+	}
+	if targets := a.expand(word, dir); a.runner.Step(len(targets) / 2) {
+		return targets
+	}
+	return nil
+}
+
+func (a *analyser) expand(word shell.Word, dir string) []target {
+	if id := a.runner.Listing(shell.Text(strings.TrimPrefix(word.String(), "./"))); id > 0 && !a.listings[id-1].merged {
 		return a.listings[id-1].targets
 	}
 	if word.Text == "" || len(word.Text) > maxPath {
 		return nil
 	}
 	one := a.targetAt(word.Text, dir)
-	one.wildcard = word.Pattern != "" || word.Matched || a.bulk
+	one.wildcard = word.Pattern != "" || word.Matched
 	if word.Pattern == "" {
 		return []target{one}
 	}
@@ -121,10 +134,11 @@ func (a *analyser) targetAt(name shell.Text, dir string) target {
 	}
 	if parent := strings.LastIndex(text+"/", "/../"); parent >= 0 && !a.remote {
 		// After a symlink, ".." is the parent of where the link leads.
-		if real := a.Workspace.Resolve(text[:parent+3]); real != a.Workspace.Resolve(path.Clean(text[:parent+3])) {
-			text = real + text[parent+3:]
+		if physical := a.Workspace.Resolve(text[:parent+3]); physical != a.Workspace.Resolve(path.Clean(text[:parent+3])) {
+			text = physical + text[parent+3:]
 		}
 	}
+	a.runner.Spend(len(text) * strings.Count(text, "/")) // each folder above it is looked at
 	t.path = a.disk.throughLinks(path.Clean(text), t.slash)
 	t.name = shell.Text(t.path)
 	return t
@@ -135,7 +149,6 @@ func (in *invocation) targetsOf(words ...shell.Word) []target {
 	for _, word := range words {
 		targets = append(targets, in.targets(word, in.cmd.Dir)...)
 	}
-	in.runner.Step(len(targets) / 4)
 	return targets
 }
 
@@ -148,7 +161,7 @@ func (a *analyser) Glob(word shell.Word, dir string) []string {
 	if relative {
 		pattern = escapeWildcards(dir) + "/" + pattern
 	}
-	matches, err := a.Workspace.Glob(pattern)
+	matches, err := a.Workspace.Glob(pattern, a.dotglob)
 	if limit, over := errors.AsType[*call.LimitError](err); over {
 		a.runner.Refuse(limit.Limit)
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	selectors = "head tail sort uniq tac shuf less more" // keep whole lines
 	printers  = "zcat nl rev fold fmt pr paste column expand unexpand iconv join comm strings od hexdump hd " +
-		"bat batcat diff sdiff colordiff look envsubst json.tool"
+		"bat batcat diff sdiff colordiff look json.tool"
 )
 
 // textProgram covers programs that print or change the text of files.
@@ -47,13 +47,20 @@ func (in *invocation) textProgram(name string) bool {
 	case name == "openssl" && !args.is("s_client"):
 		in.openssl()
 	case has(selectors, name):
-		in.mark(traitNeedsTerminal, has("less more", name) && r.ToTerminal())
-		text := r.Subset("", in.read(args.operands, howFile))
-		if output, given := args.value("-o --output"); given && name == "sort" {
+		in.mark(traitNeedsTerminal, has("less more", name) && r.ToTerminal() && !args.has("-V"))
+		files := args.operands
+		output, given := args.value("-o --output")
+		if name == "uniq" && len(files) == 2 {
+			files, output, given = files[:1], files[1], true
+		}
+		if text := r.Subset("", in.read(files, howFile)); given && has("sort uniq", name) {
 			in.save(output, text)
 		} else {
 			r.Print(text)
 		}
+	case name == "envsubst":
+		in.printVariablesIn(string(in.stdin()))
+		r.Print(r.Derive("", in.stdin()))
 	case has(printers, name):
 		if text := in.read(args.operands, howFile); !strings.Contains(name, "diff") || !args.has("-q --brief") {
 			r.Print(r.Derive("", text))
@@ -104,9 +111,9 @@ func (in *invocation) grep(name string, args *arguments) {
 	if len(files) == 0 && recursive && (in.runner.Stdin().Kind == shell.FromTerminal || args.has("-r -R --recursive --files")) {
 		files = []shell.Word{shell.Plain(".")}
 	}
-	first := len(in.Segment.Effects)
+	first := len(in.Effects)
 	text := in.read(files, howSearch)
-	for _, e := range in.Segment.Effects[first:] {
+	for _, e := range in.Effects[first:] {
 		e.Recursive = recursive
 	}
 	for _, include := range args.values("--include -g --glob --iglob") {
@@ -120,7 +127,7 @@ func (in *invocation) grep(name string, args *arguments) {
 	switch {
 	case args.has("-q --quiet --silent"):
 	case args.has("-c --count --count-matches -l --files-with-matches --files-without-match --files") || args.has("-L") && name != "rg":
-		in.runner.Print(in.list(listing{targets: in.filtered(files, []string{"-type", "f", "-regex", "."}, -1)}))
+		in.runner.Print(in.list(listing{targets: in.filtered(files, []string{"-type", "f", someFiles}, -1)}))
 	case args.has("-v --invert-match -A -B -C --context --after-context --before-context -z"):
 		in.runner.Print(in.runner.Subset("", text))
 	case args.has("-o --only-matching") && matchesOnlyNames(pattern):
@@ -141,10 +148,10 @@ func (in *invocation) sed() {
 		in.write(files, howEdit)
 		return
 	}
-	first := len(in.Segment.Effects)
+	first := len(in.Effects)
 	text, quiet := in.read(files, howFile), args.has("-n --quiet --silent")
-	if lines, isRange := printedLines(script); isRange && quiet && in.runner.ToTerminal() {
-		for _, e := range in.Segment.Effects[first:] {
+	if lines, isRange := printedLines(script); isRange && quiet && in.runner.ToTerminal() && len(files) == 1 && files[0].Verbatim() && files[0].Pattern == "" {
+		for _, e := range in.Effects[first:] {
 			e.alsoHow, e.lines = []string{howLines}, lines
 		}
 	}
@@ -192,10 +199,13 @@ func (in *invocation) awk() {
 			in.runAside(shell.Plain(command), in.cmd.Dir)
 		}
 	}
+	if _, named, reads := strings.Cut(program, "ENVIRON["); reads && strings.Contains(program, "print") {
+		in.printVariablesIn(named)
+	}
 	text := in.read(files, howFile)
 	if in.args.text("-F --field-separator") == "=" && printsOnlyFirstField(program) {
 		text = in.without(text, holdsAssignments)
-	} else if pattern, _, closed := strings.Cut(strings.TrimPrefix(program, "/"), "/"); closed && program[0] == '/' {
+	} else if pattern, _, closed := strings.Cut(strings.TrimPrefix(program, "/"), "/"); closed && program[0] == '/' && !strings.Contains(program, "next") {
 		text = in.filteredBy(pattern, text)
 	}
 	in.runner.Print(in.runner.Derive("", text))
@@ -204,9 +214,14 @@ func (in *invocation) awk() {
 // query covers jq and yq.
 func (in *invocation) query() {
 	var words []shell.Word
+	var given shell.Text
 	for i := 1; i < len(in.words); i++ {
-		if has("--arg --argjson --slurpfile --rawfile", in.words[i].String()) {
-			i += 2
+		if option := in.words[i].String(); has("--arg --argjson --slurpfile --rawfile", option) && i+2 < len(in.words) {
+			if i += 2; strings.HasSuffix(option, "file") {
+				given += in.read(in.words[i:i+1], howFile)
+			} else {
+				given += in.words[i].Text
+			}
 		} else if !has("eval e", in.words[i].String()) {
 			words = append(words, in.words[i])
 		}
@@ -217,7 +232,10 @@ func (in *invocation) query() {
 		in.write(files, howEdit)
 		return
 	}
-	text := in.read(files, howFile)
+	if strings.Contains(program, "$ENV.") || strings.HasPrefix(program, "env.") {
+		in.printVariablesIn(program)
+	}
+	text := given + in.read(files, howFile)
 	last := strings.TrimSpace(program[strings.LastIndexByte(program, '|')+1:])
 	if has("keys keys[] keys_unsorted length type empty", last) || strings.HasPrefix(last, "has(") {
 		text = ""
@@ -240,9 +258,9 @@ func (in *invocation) openssl() {
 	if !given {
 		output = shell.Plain("-")
 	}
-	first := len(in.Segment.Effects)
+	first := len(in.Effects)
 	in.save(output, in.runner.Derive("", text))
-	for _, e := range in.Segment.Effects[first:] {
+	for _, e := range in.Effects[first:] {
 		if !in.Workspace.Exists(e.Path) && !slices.Contains(e.alsoHow, howSeed) {
 			e.alsoHow = append(e.alsoHow, howSeed) // a new key overwrites nothing
 		}

@@ -54,7 +54,7 @@ var wrappers = []wrapper{
 	{names: "nice ionice", valued: "-n --adjustment -c --class --classdata", inert: "-p --pid"},
 	{names: "nohup setsid unbuffer chronic busybox toybox corepack arch nocache cross-env", traits: assigns},
 	{names: "time gtime", valued: "-f --format -o --output"},
-	{names: "command builtin exec", inert: "-v -V"},
+	{names: "command builtin exec", valued: "-a", inert: "-v -V"}, // after another wrapper; else the shell sees to them
 	{names: "stdbuf gstdbuf", valued: "-i -o -e"},
 	{names: "caffeinate", valued: "-t -w"},
 	{names: "chrt taskset", skip: 1, inert: "-p"},
@@ -64,7 +64,6 @@ var wrappers = []wrapper{
 	{names: "sshpass", valued: "-p -f -d"},
 	{names: "script", valued: "-c --command", script: "-c --command", skip: 1},
 	{names: "watch", valued: "-n --interval", traits: joins},
-	{names: "hyperfine", valued: "-w --warmup -r --runs -p --prepare", traits: joins | visible},
 	{names: "rtk", commands: "proxy, err, test, summary"},
 	{names: "rtk"},
 	{names: "npx pnpx bunx", valued: packageOptions + " -c --call", script: "-c --call", traits: visible | fetches},
@@ -120,14 +119,16 @@ func (a *analyser) unwrap(cmd *shell.Command) bool {
 		return false
 	}
 	next := withWords(cmd, inner.words)
-	next.Wrappers, next.Env = append(slices.Clip(cmd.Wrappers), inner.label), append(inner.env, cmd.Env...)
-	next.PathChanged = cmd.PathChanged || slices.ContainsFunc(inner.env, func(v shell.Variable) bool { return v.Name == "PATH" })
+	next.Wrappers, next.Env = append(slices.Clip(cmd.Wrappers), inner.label), slices.Concat(inner.env, cmd.Env)
+	next.PathChanged = cmd.PathChanged || head == "env" && inner.options.has("-i --ignore-environment") ||
+		slices.ContainsFunc(inner.env, func(v shell.Variable) bool { return v.Name == "PATH" })
 	if dir, given := inner.options.value(inner.chdir); given {
 		next.Dir = a.targetAt(dir.Text, cmd.Dir).path
 	}
 	if inner.traits&visible != 0 {
-		a.opaque = true
-		a.record(cmd).contact(head)
+		outer := a.record(cmd)
+		outer.runsUnseen()
+		outer.contact(head)
 	}
 	if head == "busybox" || head == "toybox" {
 		a.applet = applet{word: cmd.Words[0], of: next}
@@ -136,7 +137,9 @@ func (a *analyser) unwrap(cmd *shell.Command) bool {
 		if inner.traits&elsewhere != 0 {
 			next.Dir, next.Env = "", nil
 		}
-		if inner.script != nil {
+		if strings.HasPrefix(head, "docker") && !inner.options.has("-i --interactive") && !strings.Contains(inner.label, "compose") {
+			a.runner.WithStdin(shell.Input{Kind: shell.FromFile}, func() { a.Run(next) })
+		} else if inner.script != nil {
 			a.runner.RunScript(next, shell.Script{Text: *inner.script, Remote: inner.traits&elsewhere != 0})
 		} else {
 			a.Run(next)
@@ -227,6 +230,9 @@ func (w *wrapper) continues(subcommand, word string) bool {
 func (w *wrapper) programName(head string, word shell.Word) shell.Word {
 	if at := strings.LastIndexByte(word.String(), '@'); at > 0 && w.traits&fetches != 0 {
 		return shell.Plain(word.String()[:at])
+	}
+	if head == "uv" && word.Text == "-" {
+		return shell.Plain("python")
 	}
 	if head == "rtk" && word.Text == "read" {
 		return shell.Plain("cat")

@@ -20,7 +20,10 @@ func (a *analyser) xargs(cmd *shell.Command, head string) bool {
 	}
 	input := a.stdin()
 	if file, given := options.value("-a --arg-file"); given {
-		input = a.runner.Derive(a.runner.Show(file.Text))
+		input = ""
+		for _, t := range a.targets(file, cmd.Dir) {
+			_, input = a.readFile(t, howFile, nil)
+		}
 	}
 	placeholder := options.text("-I -J -i --replace")
 	if placeholder == "" && (options.has("-i --replace") || head == "parallel" && slices.ContainsFunc(words, holds("{}"))) {
@@ -37,7 +40,7 @@ func (a *analyser) xargs(cmd *shell.Command, head string) bool {
 	next.Wrappers = append(slices.Clip(cmd.Wrappers), head)
 	a.runner.WithStdin(shell.Input{Kind: shell.FromFile}, func() {
 		if placeholder == "" && head != "parallel" {
-			a.runEach(next)
+			a.runRepeated(next)
 			return
 		}
 		for _, item := range items {
@@ -48,15 +51,15 @@ func (a *analyser) xargs(cmd *shell.Command, head string) bool {
 			if head == "parallel" && len(words) == 1 {
 				a.runner.RunScript(each, shell.Script{Text: shell.Join(each.Words), Optional: true})
 			} else {
-				a.runEach(each)
+				a.runRepeated(each)
 			}
 		}
 	})
 	return true
 }
 
-// runEach follows a command that runs any number of times, so that its output can't be known.
-func (a *analyser) runEach(cmd *shell.Command) {
+// runRepeated follows, once, a command that runs any number of times, so that its output can't be known.
+func (a *analyser) runRepeated(cmd *shell.Command) {
 	a.Run(cmd)
 	a.printUnknown()
 }

@@ -63,7 +63,7 @@ func TestPanic(t *testing.T) {
 	token := secrettest.GitHubToken()
 	inEachMode(t, func(w *world, flag string, isClosed bool) {
 		w.tweak = func(h *hook) { h.assess = func(*Guard, *call.Call) Judgement { panic("choked on " + token) } }
-		for _, command := range []string{"ls", strings.Repeat("x", largeCommand)} {
+		for _, command := range []string{"ls", strings.Repeat("x", largePayload)} {
 			w.hook("pre-tool --host claude"+flag, w.shellPayload("claude", command)).
 				is(pick(isClosed, "allow", "deny"), "internal error: choked on", "!"+token, "!goroutine", "!.go:")
 			if e := w.lastLogged(); e.Outcome != "error" || strings.Contains(e.Detail, token) {
@@ -166,7 +166,7 @@ func TestJudgingALargeCallHasADeadline(t *testing.T) {
 		h.totalBudget = 0
 		h.assess = func(*Guard, *call.Call) Judgement { <-t.Context().Done(); return Judgement{} }
 	}
-	w.pre("claude", strings.Repeat("x", largeCommand)).is("deny", "longer than the host would wait")
+	w.pre("claude", strings.Repeat("x", largePayload)).is("deny", "longer than the host would wait")
 }
 
 func TestStdinThatStaysOpen(t *testing.T) {

@@ -29,6 +29,7 @@ type Guard struct {
 	FailClosed bool // from the policy; --fail-closed sets it too
 	Unattended bool // from STEER_UNATTENDED: nobody is there to answer an ask
 
+	brief bool // give up on a call that takes long, with effect.ErrNotBrief
 	start string
 	steer func() string
 	hosts map[string]call.Abilities
@@ -144,7 +145,11 @@ func (g *Guard) rewriteOf(j *Judgement) map[string]any {
 }
 
 func (g *Guard) consult(c *call.Call) (*effect.Analysis, policy.Decision, error) {
-	a, err := effect.Analyse(c, g.Workspace)
+	analyse := effect.Analyse
+	if g.brief {
+		analyse = effect.AnalyseBriefly
+	}
+	a, err := analyse(c, g.Workspace)
 	if err != nil {
 		return nil, policy.Decision{}, err
 	}

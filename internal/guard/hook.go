@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/effect"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/policy"
@@ -20,9 +22,8 @@ const (
 	stdinBudget = 1500 * time.Millisecond
 	totalBudget = 4400 * time.Millisecond
 
-	// From these sizes on, judging is worth the cost of a timer.
+	// From this size on, and for a call that expands a lot, judging is worth the cost of a timer.
 	largePayload = 16 << 10
-	largeCommand = 2 << 10
 )
 
 // Hook answers one call of a host and returns the exit code. args follow `steer hook`.
@@ -84,9 +85,11 @@ func (h *hook) judge(args []string, stdin io.Reader) error {
 		}
 		return nil
 	}
-	if size < largePayload && len(c.Command) < largeCommand {
+	if g.brief = size < largePayload; g.brief {
 		h.judgement = h.assess(g, c)
-	} else {
+	}
+	if !g.brief || errors.Is(h.judgement.Err, effect.ErrNotBrief) {
+		g.brief = false
 		late := &call.LimitError{Limit: "analysing it takes longer than the host would wait"}
 		if h.judgement, err = before(h.deadline(), late, func() (Judgement, error) { return h.assess(g, c), nil }); err != nil {
 			return err

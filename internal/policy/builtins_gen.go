@@ -4,7 +4,7 @@ package policy
 
 import "example.com/steer/internal/rule"
 
-const builtinHash = "d119ed58cb3d1612"
+const builtinHash = "cd11fb4ec0e0d7cf"
 
 var builtins = []rule.Rule{
 	{
@@ -443,8 +443,14 @@ var builtins = []rule.Rule{
 			}},
 			{Over: 2, Conditions: []rule.Condition{
 				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
-				{Key: "segment.args", Of: 2, Op: 3, Field: "segment.args", Values: []string{"{,u,a,ug}+x", "[67][05][05]", "0[67][05][05]", "644"}},
-				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/.git/hooks{,/*}", "**/.husky{,/*}", "**/.githooks{,/*}", "**/authorized_keys{,2}"}},
+				{Key: "segment.args", Of: 2, Op: 3, Field: "segment.args", Values: []string{"{,u,a,ug}+x", "{,0}7[057][05]"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/.git/hooks{,/*}", "**/.husky{,/*}", "**/.githooks{,/*}"}},
+				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"mode"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/authorized_keys{,2}"}},
 				{Key: "zone", Of: 2, Op: 1, Cost: 1, Field: "zone", Values: []string{"scratch"}},
 			}},
 			{Over: 2, Conditions: []rule.Condition{
@@ -1042,6 +1048,7 @@ var builtins = []rule.Rule{
 		Match: []rule.Block{
 			{Over: 2, Conditions: []rule.Condition{
 				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write"}},
+				{Key: "how", Of: 2, Op: 1, Field: "how", Values: []string{"copy"}},
 				{Key: "via", Of: 2, Field: "via", Values: []string{"python"}},
 				{Key: "segment.traits", Of: 2, Op: 1, Field: "segment.traits", Values: []string{"remote", "script", "inline"}},
 				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace"}},

@@ -107,7 +107,7 @@ func (r *Runner) eval(wrapper string, script Word) outcome {
 }
 
 // changeDir can fail, and leave later commands where they were, only if the
-// folder is known not to exist.
+// folder isn't there.
 func (r *Runner) changeDir(operands []Word) outcome {
 	var target Text
 	switch {
@@ -129,7 +129,7 @@ func (r *Runner) changeDir(operands []Word) outcome {
 	}
 	r.Spend(len(to))
 	result := succeeded
-	if to != "" && Text(to).Known() && !r.system.MayBeDir(to) {
+	if to != "" && Text(to).Known() && !r.system.CanEnter(to) {
 		result = r.mayFail()
 	}
 	r.assign("OLDPWD", []Word{{Text: r.dirText()}}, false)
@@ -211,12 +211,18 @@ func (r *Runner) unset(name string, function bool) {
 // may be taken for a name, which only loses knowledge.
 func (r *Runner) read(args []Word) {
 	names := []string{"REPLY", "MAPFILE", "OPTARG"}
+	implicit := len(names)
 	for _, arg := range args {
 		if syntax.ValidName(arg.String()) {
 			names = append(names, arg.String())
 		}
 	}
-	for _, name := range names {
-		r.assign(name, []Word{{Text: r.Subset("$"+name, r.Stdin().Word.Text)}}, false)
+	separators, _ := r.separators()
+	for i, name := range names {
+		input := r.Stdin().Word.Text
+		if i == implicit && i+1 < len(names) && separators == "=" {
+			input = r.system.NamesIn(input)
+		}
+		r.assign(name, []Word{{Text: r.Subset("$"+name, input)}}, false)
 	}
 }

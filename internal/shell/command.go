@@ -117,7 +117,7 @@ func (r *Runner) callFunction(f *function, words []Word) outcome {
 	for active := r.function; active != nil; active = active.caller {
 		switch {
 		case active.function != f:
-		case r.uncertain > active.uncertain:
+		case r.uncertain > active.uncertain || r.escapes != nil && r.escapes.since != never: // or after a return
 			guarded++
 			args = []Word{{Text: r.Derive("$@", Texts(words[1:])...)}}
 		case r.parallel > active.parallel:

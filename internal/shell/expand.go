@@ -107,11 +107,7 @@ func (r *Runner) heredoc(redirect *syntax.Redirect) Word {
 	e.endField()
 	body := e.fields[0]
 	if redirect.Op == syntax.DashHdoc && strings.Contains(body.String(), "\t") {
-		var stripped strings.Builder
-		for line := range strings.Lines(body.String()) {
-			stripped.WriteString(strings.TrimLeft(line, "\t"))
-		}
-		return Plain(stripped.String())
+		return body.withoutIndents()
 	}
 	return body
 }

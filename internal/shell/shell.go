@@ -7,6 +7,7 @@
 package shell
 
 import (
+	"errors"
 	"slices"
 
 	"example.com/steer/internal/call"
@@ -19,7 +20,13 @@ const (
 
 	baseSteps = 100_000  // commands and words beyond those written out in the text
 	maxBytes  = 64 << 20 // text made by expansion
+
+	briefSteps = 2000
+	briefBytes = 1 << 20
 )
+
+// ErrNotBrief ends a Brief run that turns out to be long.
+var ErrNotBrief = errors.New("the command takes long to follow")
 
 // System is everything outside the shell.
 type System interface {
@@ -40,8 +47,11 @@ type System interface {
 	// Assigned may add labels to a variable's unknown value as it is used.
 	Assigned(name string, value Text) Text
 
-	// MayBeDir reports whether changing to an absolute path could succeed.
-	MayBeDir(path string) bool
+	// NamesIn returns what stands before the "=" on each line of a text.
+	NamesIn(text Text) Text
+
+	// CanEnter reports whether an absolute path is taken to be a folder by now.
+	CanEnter(path string) bool
 
 	// Glob returns what a wildcard word matches; nil if nothing, or if it can't tell.
 	Glob(word Word, dir string) []string
@@ -94,6 +104,10 @@ type Variable struct {
 
 // Runner follows one call's shell text. It is used once.
 type Runner struct {
+	// Brief gives up with ErrNotBrief after a few milliseconds' work, for a
+	// caller that would rather not start a timer for an ordinary command.
+	Brief bool
+
 	system System
 	holes  []Hole
 	vars   variables
@@ -103,7 +117,8 @@ type Runner struct {
 	afterStmt   []func()
 	pathChanged bool
 
-	nesting, steps, bytes int
+	nesting, steps, bytes int // the last two count down
+	stepsTaken            int
 	unparsed              string
 	err                   error
 }
@@ -128,7 +143,7 @@ type frame struct {
 
 // NewRunner returns a Runner that reports to system.
 func NewRunner(system System) *Runner {
-	r := &Runner{system: system}
+	r := &Runner{system: system, steps: baseSteps, bytes: maxBytes}
 	r.streams[1].file, r.streams[2].file = Terminal, Terminal
 	return r
 }
@@ -138,7 +153,7 @@ func (r *Runner) Run(text, dir string) error {
 	if len(text) > MaxCommand {
 		return &call.LimitError{Limit: "the command is over 1 MiB"}
 	}
-	r.steps, r.bytes = baseSteps+2*len(text), maxBytes
+	r.steps += 2 * len(text)
 	r.setDir(dir)
 	r.withTraps(func() { r.settle(r.script(&source{text: string(Literal(text)), top: true})) })
 	return r.err
@@ -218,13 +233,21 @@ func (r *Runner) Step(n int) bool {
 	if r.steps -= n; r.steps < 0 {
 		r.Refuse("the command expands to over 100,000 words and commands")
 	}
-	return r.err == nil
+	r.stepsTaken += n
+	return r.goesOn()
 }
 
 // Spend counts n bytes of text against the limit, and reports whether to go on.
 func (r *Runner) Spend(n int) bool {
 	if r.bytes -= n; r.bytes < 0 {
 		r.Refuse("the command expands to over 64 MiB of text")
+	}
+	return r.goesOn()
+}
+
+func (r *Runner) goesOn() bool {
+	if r.Brief && r.err == nil && (r.stepsTaken > briefSteps || maxBytes-r.bytes > briefBytes) {
+		r.err = ErrNotBrief
 	}
 	return r.err == nil
 }

@@ -162,3 +162,26 @@ func (p piece) clip(from, to int) (part piece, overlaps bool) {
 	from, to = max(from, p.at), min(to, p.at+p.size)
 	return piece{from, to - from, p.start + from - p.at, p.end - (p.at + p.size - to), p.quoting}, from < to
 }
+
+// withoutIndents takes the tabs off the start of each line, as <<- does.
+func (w Word) withoutIndents() Word {
+	var text strings.Builder
+	kept, pieces, end := &origin{source: w.origin.source}, w.origin.pieces, 0
+	for line := range strings.Lines(w.String()) {
+		rest := strings.TrimLeft(line, "\t")
+		end += len(line)
+		start := end - len(rest)
+		for len(pieces) > 0 && pieces[0].at < end {
+			if p, overlaps := pieces[0].clip(start, end); overlaps {
+				p.at += text.Len() - start
+				kept.pieces = append(kept.pieces, p)
+			}
+			if pieces[0].at+pieces[0].size > end {
+				break
+			}
+			pieces = pieces[1:]
+		}
+		text.WriteString(rest)
+	}
+	return Word{Text: Text(text.String()), origin: kept}
+}

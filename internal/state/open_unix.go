@@ -27,5 +27,5 @@ func OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error) {
 // the hook looks for and seldom finds, it is cheaper than a failed os.Stat.
 func IsAbsent(path string) bool {
 	var info syscall.Stat_t
-	return syscall.Stat(path, &info) == syscall.ENOENT //nolint:errorlint // a bare errno
+	return syscall.Stat(path, &info) == syscall.ENOENT
 }

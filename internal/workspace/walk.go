@@ -17,8 +17,9 @@ const maxVisited = 200_000
 var errSlowDisk = errors.New("the folder is too large to look through in time")
 
 // Glob returns the existing paths that an absolute shell pattern matches. "**"
-// goes any number of folders down, as in zsh. The error is a *call.LimitError.
-func (w *Workspace) Glob(pattern string) ([]string, error) {
+// goes any number of folders down, as in zsh. With hidden, a wildcard also matches a
+// leading dot. The error is a *call.LimitError.
+func (w *Workspace) Glob(pattern string, hidden bool) ([]string, error) {
 	paths, visited := []string{"/"}, 0
 	names := strings.Split(pattern, "/")
 	for i, name := range names {
@@ -42,7 +43,7 @@ func (w *Workspace) Glob(pattern string) ([]string, error) {
 			}
 			for _, e := range entries {
 				switch {
-				case e.Name()[0] == '.' && name[0] != '.':
+				case e.Name()[0] == '.' && name[0] != '.' && !hidden:
 				case deep && e.IsDir():
 					paths = append(paths, filepath.Join(dir, e.Name()))
 				case !deep && glob.Match(withoutClasses(name), e.Name()) && (last || e.IsDir() || e.Type()&fs.ModeSymlink != 0):
