@@ -45,7 +45,7 @@ func TestSegments(t *testing.T) {
 		"a $UNSET/*":                             "a $UNSET/*",
 		"a 'unclosed\nb c":                       "a unclosed; b c",
 		"a ${(U)x}":                              "a ${(U)x}",
-		"export A_KEY=hunter2hunter2; a $A_KEY":  "export 'A_KEY=hunter2hunter2'; a [redacted]",
+		"export A_KEY=hunter2hunter2; a $A_KEY":  "export A_KEY=hunter2hunter2; a [redacted]",
 		"f() { a; }":                             "",
 		"f() { t && f; a $1; }; f x":             "t; t; a $@; a x",
 	} {
