@@ -137,11 +137,12 @@ func (a *analyser) unwrap(cmd *shell.Command) bool {
 		if inner.traits&elsewhere != 0 {
 			next.Dir, next.Env = "", nil
 		}
-		if strings.HasPrefix(head, "docker") && !inner.options.has("-i --interactive") && !strings.Contains(inner.label, "compose") {
-			a.runner.WithStdin(shell.Input{Kind: shell.FromFile}, func() { a.Run(next) })
-		} else if inner.script != nil {
+		switch {
+		case has("docker podman", head) && !inner.options.has("-i --interactive") && !strings.Contains(inner.label, "compose"):
+			a.runner.WithStdin(shell.Input{Kind: shell.FromFile}, func() { a.Run(next) }) // it gets no input
+		case inner.script != nil:
 			a.runner.RunScript(next, shell.Script{Text: *inner.script, Remote: inner.traits&elsewhere != 0})
-		} else {
+		default:
 			a.Run(next)
 		}
 	})
