@@ -44,6 +44,7 @@ func (in *invocation) interpreter(name string) bool {
 		} else if slices.Contains(in.Args, "-") {
 			in.runCode(&languages[1], in.runner.Stdin().Word.Text, nil)
 		} else {
+			in.mark(traitWaitsForInput, name == "deno" && len(in.Args) == 0 || in.args.is("repl"))
 			return false
 		}
 	default:

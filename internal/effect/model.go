@@ -103,7 +103,6 @@ func AnalyseBriefly(c *call.Call, ws *workspace.Workspace) (*Analysis, error) {
 }
 
 func analyse(c *call.Call, ws *workspace.Workspace, brief bool) (*Analysis, error) {
-	ws.BeginCall()
 	a := &analyser{Analysis: &Analysis{Call: c, Workspace: ws, removals: map[shell.Place]int{}}, setting: setting{via: viaShell}}
 	a.runner = shell.NewRunner(a)
 	a.runner.Brief = brief

@@ -38,6 +38,8 @@ func (in *invocation) otherProgram(name string) {
 		for _, text := range append(args.values("-p --prepare -s --setup -c --cleanup"), args.operands...) {
 			in.runAside(text, in.cmd.Dir)
 		}
+	case name == "script": // without a command, it starts a shell
+		in.mark(traitWaitsForInput, typed && !args.has("-h -V"))
 	case name == "top":
 		in.mark(traitNeedsTerminal, !args.has("-b -l"))
 	case name == "crontab":

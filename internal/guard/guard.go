@@ -75,6 +75,7 @@ func (g *Guard) Judge(c *call.Call) Judgement {
 
 // assess applies the rules and the failure mode.
 func (g *Guard) assess(c *call.Call) Judgement {
+	g.Workspace.BeginCall()
 	reads := g.Workspace.StateReads()
 	j := Judgement{call: c, abilities: g.abilitiesOf(c.Host)}
 	if j.Err = g.decide(&j); j.Err != nil {

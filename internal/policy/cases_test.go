@@ -60,6 +60,7 @@ func TestCases(t *testing.T) {
 					t.Fatal(err)
 				}
 				made.Event = call.PreTool
+				ws.BeginCall()
 				got := call.Deny
 				if analysis, err := effect.Analyse(made, ws); err == nil {
 					got = p.Decide(analysis, policy.Options{Abilities: abilities}).Action

@@ -60,6 +60,7 @@ func exampleSettings(s workspace.Settings, config *rule.Config) workspace.Settin
 // and server, and every program on its PATH.
 func runExample(r *rule.Rule, example *rule.Example, settings workspace.Settings) string {
 	ws := workspace.Imaginary(settings)
+	ws.BeginCall()
 	a, err := effect.Analyse(example.Call(r, ws.Root), ws)
 	if err != nil {
 		return fmt.Sprintf("the example %s can't be judged: %v", example, err)

@@ -66,7 +66,7 @@ func Imaginary(settings Settings) *Workspace {
 // StateReads counts the answers so far that rest on what the disk or git held.
 func (w *Workspace) StateReads() int { return w.stateReads }
 
-// BeginCall gives the next call its own Patience.
+// BeginCall gives the next call its own Patience, which its rewritten form shares.
 func (w *Workspace) BeginCall() { w.deadline = time.Time{} }
 
 // Getenv returns a variable of steer's own environment.
