@@ -2,6 +2,8 @@
 // It imports nothing else of steer's.
 package call
 
+import "errors"
+
 // Event is the moment at which a host runs the hook.
 type Event string
 
@@ -71,3 +73,9 @@ type LimitError struct {
 }
 
 func (e *LimitError) Error() string { return e.Limit }
+
+// IsLimit reports whether err is, or wraps, a *LimitError.
+func IsLimit(err error) bool {
+	_, ok := errors.AsType[*LimitError](err)
+	return ok
+}

@@ -98,6 +98,13 @@ func withWords(cmd *shell.Command, words []shell.Word) *shell.Command {
 	return &changed
 }
 
+// under returns a copy of cmd with one more wrapper, as the setting of what that wrapper runs.
+func under(cmd *shell.Command, wrapper string) *shell.Command {
+	inner := *cmd
+	inner.Wrappers = append(slices.Clip(cmd.Wrappers), wrapper)
+	return &inner
+}
+
 // headOf returns the name by which a program is known.
 func (a *analyser) headOf(word shell.Word) string {
 	name := word.String()

@@ -102,7 +102,7 @@ var effectFields = []Field{
 func (s *Segment) Field(name string) (Value, error) {
 	switch name {
 	case "head":
-		return textValue(s.Head), nil
+		return TextValue(s.Head), nil
 	case "args":
 		return listValue(s.Args), nil
 	case "subcommand":
@@ -134,13 +134,13 @@ func (s *Segment) Field(name string) (Value, error) {
 func (e *Effect) Field(name string) (Value, error) {
 	switch name {
 	case "kind":
-		return textValue(e.Kind), nil
+		return TextValue(e.Kind), nil
 	case "how":
 		return listValue(e.hows()), nil
 	case "via":
-		return textValue(e.Via), nil
+		return TextValue(e.Via), nil
 	case "to":
-		return textValue(e.To), nil
+		return TextValue(e.To), nil
 	case "recursive":
 		return boolValue(e.Recursive), nil
 	case "wildcard":
@@ -148,7 +148,7 @@ func (e *Effect) Field(name string) (Value, error) {
 	case "path":
 		return listValue(e.spellings()), nil
 	case "zone":
-		return textValue(string(e.Zone())), nil
+		return TextValue(string(e.Zone())), nil
 	case "exists":
 		return boolValue(e.exists()), nil
 	case "flaws":
@@ -169,7 +169,8 @@ func (e *Effect) Field(name string) (Value, error) {
 	return Value{}, nil
 }
 
-func textValue(text string) Value {
+// TextValue returns text as a value, which is missing if it is empty.
+func TextValue(text string) Value {
 	if text == "" {
 		return Value{}
 	}

@@ -195,8 +195,7 @@ func (in *invocation) git() {
 }
 
 func (g *gitRun) shellAlias() {
-	next := withWords(g.cmd, g.cmd.Words)
-	next.Wrappers = append(slices.Clip(next.Wrappers), "git")
+	next := under(g.cmd, "git")
 	if g.checkout != nil {
 		next.Dir = g.checkout.Root
 	}

@@ -108,8 +108,7 @@ func (in *invocation) runCode(lang *language, code shell.Text, args []shell.Word
 		argv[i] = arg.String()
 	}
 	program := *in
-	program.cmd = withWords(in.cmd, in.cmd.Words)
-	program.cmd.Wrappers = append(slices.Clip(in.cmd.Wrappers), in.Head)
+	program.cmd = under(in.cmd, in.Head)
 	in.within(func(s *setting) { s.via = lang.via }, func() {
 		for _, action := range inline.Scan(lang.syntax, string(code), argv) {
 			if in.runner.Step(1) {

@@ -141,8 +141,8 @@ func (in *invocation) contact(name string) {
 
 // remoteShell follows the input of an ssh that is given no command, which a shell there runs.
 func (in *invocation) remoteShell() {
-	next := withWords(in.cmd, in.cmd.Words)
-	next.Wrappers, next.Dir, next.Env = append(slices.Clip(next.Wrappers), "ssh"), "", nil
+	next := under(in.cmd, "ssh")
+	next.Dir, next.Env = "", nil
 	in.within(func(s *setting) { s.remote = true }, func() {
 		in.runner.RunScript(next, shell.Script{Text: in.runner.Stdin().Word, Remote: true})
 	})

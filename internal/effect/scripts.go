@@ -42,8 +42,7 @@ func (a *analyser) shellWithText(cmd *shell.Command, head string) bool {
 	if !args.has("-c") || args.has("-n") || len(args.operands) == 0 {
 		return false
 	}
-	next := withWords(cmd, cmd.Words)
-	next.Wrappers = append(slices.Clip(cmd.Wrappers), head)
+	next := under(cmd, head)
 	outer := a.tracing
 	a.tracing = args.has("-x")
 	a.runner.RunScript(next, shell.Script{Text: args.operands[0], Args: args.operands[1:]})
@@ -86,8 +85,8 @@ func (in *invocation) runsScript() bool {
 
 // runAside follows shell text that a program runs any number of times.
 func (in *invocation) runAside(text shell.Word, dir string) {
-	next := withWords(in.cmd, in.cmd.Words)
-	next.Wrappers, next.Dir = append(slices.Clip(next.Wrappers), in.Head), dir
+	next := under(in.cmd, in.Head)
+	next.Dir = dir
 	in.runner.RunScript(next, shell.Script{Text: text, Optional: true})
 }
 
@@ -98,8 +97,7 @@ func (in *invocation) runText(text shell.Word, args []shell.Word, how launch) {
 		return
 	}
 	in.mark(traitRunsDownload, text.Text.Fill("") == "" && in.carries(text.Text, fromNetwork, fromDecoder))
-	next := withWords(in.cmd, in.cmd.Words)
-	next.Wrappers = append(slices.Clip(next.Wrappers), in.Head)
+	next := under(in.cmd, in.Head)
 	in.runner.WithStdin(shell.Input{Kind: shell.FromFile}, func() {
 		in.runner.RunScript(next, shell.Script{Text: text, Args: args, Sourced: how == bySource})
 	})

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -26,7 +25,7 @@ func onFailure(event call.Event, err error, closed bool) call.Verdict {
 	switch {
 	case !canStop(event):
 		return call.Verdict{Warning: "steer: " + cause}
-	case isLimit(err):
+	case call.IsLimit(err):
 		return call.Verdict{Action: call.Deny, Reason: "steer: this call can't be judged: " + cause + ". Do it in smaller, simpler steps."}
 	case closed:
 		return call.Verdict{Action: call.Deny, Reason: "steer: " + cause + ". " + failsClosed}
@@ -37,11 +36,6 @@ func onFailure(event call.Event, err error, closed bool) call.Verdict {
 const failsClosed = "steer is set to fail closed, so tell the user, who must put this right."
 
 func canStop(event call.Event) bool { return event != call.PostTool && event != call.SessionStart }
-
-func isLimit(err error) bool {
-	var limit *call.LimitError
-	return errors.As(err, &limit)
-}
 
 // closedModeObjections are what closed mode holds against a call, whatever the rules say.
 func (g *Guard) closedModeObjections(a *effect.Analysis) []policy.Hit {

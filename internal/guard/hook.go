@@ -123,7 +123,7 @@ func (h *hook) deadline() time.Time { return h.started.Add(h.totalBudget) }
 
 func (h *hook) fail(err error) {
 	_ = shield(func() error { h.open(); return nil }) // a config may say to fail closed
-	h.failed = !isLimit(err) || !canStop(h.call.Event)
+	h.failed = !call.IsLimit(err) || !canStop(h.call.Event)
 	h.outcome = outcome{Verdict: onFailure(h.call.Event, err, h.failClosed), detail: err.Error()}
 }
 

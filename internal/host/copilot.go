@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
 )
 
 var copilot = Host{
@@ -143,7 +144,7 @@ func copilotSettings(project string) []string {
 
 func copilotTrusts(project string) bool {
 	folders := settingsNaming("trustedFolders", under(copilotFolder(), "config.json")).texts("trustedFolders")
-	return slices.ContainsFunc(folders, func(folder string) bool { return holds(realPath(folder), realPath(project)) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return holds(state.RealPath(folder), state.RealPath(project)) })
 }
 
 func copilotServers(start string) []serverList {

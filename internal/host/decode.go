@@ -89,7 +89,7 @@ func parsePayload(payload []byte) (object, error) {
 	value, err := parseJSON(source)
 	fields, isObject := value.(map[string]any)
 	switch {
-	case isLimit(err):
+	case call.IsLimit(err):
 		return fields, err
 	case err != nil:
 		return fields, fmt.Errorf("the payload can't be read: %w", err)
@@ -97,11 +97,6 @@ func parsePayload(payload []byte) (object, error) {
 		return nil, errors.New("the payload is not a JSON object")
 	}
 	return fields, nil
-}
-
-func isLimit(err error) bool {
-	_, ok := errors.AsType[*call.LimitError](err)
-	return ok
 }
 
 // sender goes by the payload alone. Variables are no guide: hosts start one

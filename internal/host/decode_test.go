@@ -241,7 +241,7 @@ func TestBadPayloads(t *testing.T) {
 		{"claude", string(payload("grok", "write", `"{\"file_path\":","toolInputTruncated":true`)), "cut off by Grok", true},
 	} {
 		c, err := Decode(test.host, call.PreTool, []byte(test.data))
-		if err == nil || !strings.Contains(err.Error(), test.want) || isLimit(err) != test.limit {
+		if err == nil || !strings.Contains(err.Error(), test.want) || call.IsLimit(err) != test.limit {
 			t.Errorf("%.90s: got %v, want %q (limit: %t)", test.data, err, test.want, test.limit)
 		}
 		if c.Host == "" || c.Event != call.PreTool || !filepath.IsAbs(c.Start) {
@@ -306,7 +306,7 @@ func FuzzParserAgreesWithEncodingJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		got, err := parseJSON(source)
-		if isLimit(err) || !utf8.ValidString(source) || strings.Contains(source, "tool") {
+		if call.IsLimit(err) || !utf8.ValidString(source) || strings.Contains(source, "tool") {
 			return
 		}
 		var want any

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/state"
 )
 
 var gemini = Host{
@@ -149,7 +150,7 @@ func geminiTrusts(project string) bool {
 		if level == "TRUST_PARENT" {
 			covered = filepath.Dir(folder)
 		}
-		if holds(realPath(covered), realPath(project)) && len(folder) > len(nearest) {
+		if holds(state.RealPath(covered), state.RealPath(project)) && len(folder) > len(nearest) {
 			trusted, nearest = level != "DO_NOT_TRUST", folder
 		}
 	}

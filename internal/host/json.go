@@ -2,15 +2,13 @@ package host
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/text"
 )
 
 // maxDepth bounds the nesting of a payload. Going past it is a limit and not a
@@ -74,23 +72,9 @@ func marshal(value object) []byte {
 // toUTF8 undoes what Windows does to text: UTF-16, and byte-order marks, of
 // which Cursor sometimes sends two.
 func toUTF8(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		order = binary.BigEndian
-	}
-	source := string(data)
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		source = string(utf16.Decode(units))
-	} else if !utf8.ValidString(source) {
-		source = strings.ToValidUTF8(source, "\uFFFD")
+	source, isUTF16 := text.FromUTF16(data)
+	if !isUTF16 {
+		source = strings.ToValidUTF8(string(data), "\uFFFD")
 	}
 	return strings.TrimLeft(source, "\uFEFF")
 }

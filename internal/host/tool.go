@@ -154,7 +154,7 @@ func (h *Host) readTool(c *call.Call, name string, value any) error {
 	c.Tool, c.HostTool = name, name
 	t, known := h.tool(name)
 	input, err := inputObject(value)
-	if isLimit(err) {
+	if call.IsLimit(err) {
 		return err
 	}
 	c.HostInput = input

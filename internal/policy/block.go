@@ -24,7 +24,7 @@ const (
 // and leaves every other byte alone. It creates the file if need be, follows a
 // symlink, and reports whether anything changed.
 func WriteContract(path, contract string) (changed bool, err error) {
-	path = realPath(path)
+	path = state.RealPath(path)
 	mode := fs.FileMode(0o644)
 	data, err := state.ReadFile(path, maxInstructionsSize)
 	switch info, statErr := os.Lstat(path); {

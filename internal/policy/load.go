@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 
 	"example.com/steer/internal/rule"
 	"example.com/steer/internal/state"
@@ -103,9 +102,9 @@ func projectPaths(start string) []string {
 		return nil
 	}
 	dirs := ancestors(start)
-	if resolved := realPath(start); resolved != start {
+	if resolved := state.RealPath(start); resolved != start {
 		physical := ancestors(resolved)
-		shared := func(dir string) bool { return slices.Contains(physical, realPath(dir)) }
+		shared := func(dir string) bool { return slices.Contains(physical, state.RealPath(dir)) }
 		var own []string
 		for _, dir := range dirs {
 			if !shared(dir) {
@@ -135,16 +134,6 @@ func ancestors(dir string) []string {
 	return dirs
 }
 
-func realPath(path string) string {
-	if state.LeadsTo(path, state.WorkingFolder()) {
-		return path
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 func (l *loader) read(kind Kind, path string) {
 	if kind != Named && state.IsAbsent(path) {
 		return
@@ -154,7 +143,7 @@ func (l *loader) read(kind Kind, path string) {
 	case err == nil && len(data) == 0 && kind != Named: // the same as no file
 	case err == nil:
 		l.add(kind, path, data)
-	case kind != Named && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
+	case kind != Named && state.IsMissing(err):
 	default:
 		l.Layers = append(l.Layers, &Layer{Kind: kind, Path: path, Dropped: true})
 		l.Problems = append(l.Problems, rule.Problem{File: path, Line: 1, Column: 1, Text: whyUnreadable(err)})

@@ -9,14 +9,10 @@ import (
 	"time"
 
 	"example.com/steer/internal/rule"
+	"example.com/steer/internal/state"
 )
 
-// How long and how much undo keeps unless told otherwise.
-const (
-	defaultUndoAge   = 7 * day
-	defaultUndoBytes = 2 << 30
-	day              = 24 * time.Hour
-)
+const day = 24 * time.Hour
 
 // settings applies all of a layer that is not about a named rule.
 func (m *merger) settings() {
@@ -94,13 +90,13 @@ func guardsBorder(r *rule.Rule, network bool) bool {
 func (m *merger) retention() {
 	if days := m.config.UndoDays; days.N > 0 {
 		age := time.Duration(days.N) * day
-		if age >= cmp.Or(m.Undo.MaxAge, defaultUndoAge) || m.loosen(point(days.At), fmt.Sprintf("cuts undo.keep_days to %d", days.N)) {
+		if age >= cmp.Or(m.Undo.MaxAge, state.UndoAge) || m.loosen(point(days.At), fmt.Sprintf("cuts undo.keep_days to %d", days.N)) {
 			m.Undo.MaxAge = age
 		}
 	}
 	if size := m.config.UndoMegabytes; size.N > 0 {
 		bytes := size.N << 20
-		if bytes >= cmp.Or(m.Undo.MaxBytes, defaultUndoBytes) || m.loosen(point(size.At), fmt.Sprintf("cuts undo.max_size_mb to %d", size.N)) {
+		if bytes >= cmp.Or(m.Undo.MaxBytes, state.UndoBytes) || m.loosen(point(size.At), fmt.Sprintf("cuts undo.max_size_mb to %d", size.N)) {
 			m.Undo.MaxBytes = bytes
 		}
 	}

@@ -40,11 +40,11 @@ type place struct {
 }
 
 func placeOf(path string) place {
-	dir := realPath(filepath.Dir(path))
+	dir := state.RealPath(filepath.Dir(path))
 	path = filepath.Join(dir, filepath.Base(path))
 	if repo := git.Find(dir); repo != nil {
 		if relative, err := filepath.Rel(repo.Root, path); err == nil {
-			return place{realPath(repo.CommonDir), filepath.ToSlash(relative)}
+			return place{state.RealPath(repo.CommonDir), filepath.ToSlash(relative)}
 		}
 	}
 	return place{File: path}

@@ -53,15 +53,15 @@ func callValue(a *effect.Analysis, field string) (effect.Value, error) {
 	case "tool_name":
 		return effect.Value{Type: effect.List, List: toolNames(a)}, nil
 	case "role":
-		return textValue(c.Role), nil
+		return effect.TextValue(c.Role), nil
 	case "host":
-		return textValue(c.Host), nil
+		return effect.TextValue(c.Host), nil
 	case "git.branch":
 		branch, err := a.Branch()
-		return textValue(branch), err
+		return effect.TextValue(branch), err
 	case "command":
 		if c.Command != "" {
-			return textValue(c.Command), nil
+			return effect.TextValue(c.Command), nil
 		}
 	case "path", "file_path":
 		if c.Path != "" || c.Patch != "" {
@@ -100,13 +100,6 @@ func elementValue(a *effect.Analysis, item any, field string) (effect.Value, err
 		return callValue(a, field)
 	}
 	return effect.Value{}, nil
-}
-
-func textValue(s string) effect.Value {
-	if s == "" {
-		return effect.Value{}
-	}
-	return effect.Value{Type: effect.Text, Text: s}
 }
 
 // inputField reads the tool's input by neutral name, or else by the host's.
@@ -194,5 +187,5 @@ func (c *Condition) compare(item string) bool {
 
 // Admits reports whether the block's conditions on one field hold for a value.
 func (b *Block) Admits(field, value string) bool {
-	return !slices.ContainsFunc(b.Conditions, func(c Condition) bool { return c.Field == field && !c.accepts(textValue(value)) })
+	return !slices.ContainsFunc(b.Conditions, func(c Condition) bool { return c.Field == field && !c.accepts(effect.TextValue(value)) })
 }

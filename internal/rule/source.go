@@ -2,22 +2,17 @@ package rule
 
 import (
 	"bytes"
-	"encoding/binary"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"example.com/steer/internal/text"
 )
 
 // clean returns a file's text as UTF-8, with line feeds and no byte-order mark.
 func clean(data []byte) []byte {
-	if len(data) >= 2 {
-		switch first, second := data[0], data[1]; {
-		case first == 0xff && second == 0xfe, first != 0 && second == 0:
-			data = fromUTF16(data, binary.LittleEndian)
-		case first == 0xfe && second == 0xff, first == 0 && second != 0:
-			data = fromUTF16(data, binary.BigEndian)
-		}
+	if decoded, isUTF16 := text.FromUTF16(data); isUTF16 && len(data)%2 == 0 { // else it is damaged, and is reported so
+		data = []byte(decoded)
 	}
 	data = bytes.TrimLeft(data, "\ufeff")
 	if bytes.IndexByte(data, '\r') >= 0 {
@@ -25,17 +20,6 @@ func clean(data []byte) []byte {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	return data
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	if len(data)%2 != 0 {
-		return data
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // encodingFault says where and why a cleaned text is not UTF-8, or returns "".

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // SystemConfig is the machine-wide config file. It is a variable for tests and
@@ -19,6 +20,12 @@ const ProjectConfigName = ".steer.toml"
 // WorkspaceTrashName is the folder in a workspace that takes trashed items
 // where the system's trash can't be written.
 const WorkspaceTrashName = ".steer-trash"
+
+// How long and how much undo keeps, unless the config says otherwise.
+const (
+	UndoAge   = 7 * 24 * time.Hour
+	UndoBytes = 2 << 30
+)
 
 // ErrNoHome means that neither HOME nor the XDG variable names a folder.
 var ErrNoHome = errors.New("no home folder: set HOME to an absolute path")

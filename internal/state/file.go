@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,6 +19,11 @@ var (
 	ErrNotRegular = errors.New("not a regular file")
 	ErrTooLarge   = errors.New("file is too large")
 )
+
+// IsMissing reports whether err means that there is nothing at a path, perhaps because a folder of it is a file.
+func IsMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
 
 // ReadFile reads a regular file of at most limit bytes. It never blocks on a
 // FIFO or a device, so use it for any path that someone else chose.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -21,4 +22,15 @@ func WorkingFolder() string {
 func LeadsTo(path, dir string) bool {
 	rest, ok := strings.CutPrefix(dir, path)
 	return ok && path != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(path[len(path)-1]))
+}
+
+// RealPath returns path with its symlinks followed, or as it is if it doesn't exist.
+func RealPath(path string) string {
+	if LeadsTo(path, WorkingFolder()) {
+		return path
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"example.com/steer/internal/state"
 )
 
 const stagingPrefix = ".steer-incoming-"
@@ -187,7 +189,7 @@ func (c *copier) removeOriginals() error {
 		if err == nil {
 			err = os.Remove(o.path)
 		}
-		if first == nil && !isMissing(err) {
+		if first == nil && !state.IsMissing(err) {
 			first = err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -268,7 +269,7 @@ func (r *remover) ask(question string) bool {
 func (r *remover) fail(shown string, err error) outcome {
 	_, noTrash := errors.AsType[*NoTrashError](err)
 	if !noTrash {
-		if r.ignoreMissing && isMissing(err) {
+		if r.ignoreMissing && state.IsMissing(err) {
 			return stays
 		}
 		err = cause(err)
@@ -293,8 +294,4 @@ func cause(err error) error {
 		return wrapper.Err
 	}
 	return err
-}
-
-func isMissing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

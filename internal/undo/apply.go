@@ -227,7 +227,7 @@ func (w writer) makeFolder(c change, now file) error {
 		if now.Kind != absent && now.Kind != c.before.Kind {
 			return errReplaced
 		}
-		if err := os.Remove(path); err != nil && !isMissing(err) {
+		if err := os.Remove(path); err != nil && !state.IsMissing(err) {
 			return err
 		}
 		if c.after.implicit && c.after.Mode == 0 {

@@ -134,7 +134,7 @@ func (s staging) blobs() []string {
 // refsFromFiles reads branch tips and stashes without starting a process.
 func refsFromFiles(_ context.Context, repo *git.Repo) (tips map[string]string, stashes []stash, err error) {
 	packed, err := state.ReadFile(filepath.Join(repo.CommonDir, "packed-refs"), maxRefFileBytes)
-	if err != nil && !isMissing(err) {
+	if err != nil && !state.IsMissing(err) {
 		return nil, nil, err
 	}
 	tips = parseTips(string(packed))
@@ -149,11 +149,11 @@ func refsFromFiles(_ context.Context, repo *git.Repo) (tips map[string]string, s
 		}
 		return err
 	})
-	if err != nil && !isMissing(err) {
+	if err != nil && !state.IsMissing(err) {
 		return nil, nil, err
 	}
 	log, err := state.ReadFile(filepath.Join(repo.CommonDir, "logs", "refs", "stash"), maxRefFileBytes)
-	if err != nil && !isMissing(err) {
+	if err != nil && !state.IsMissing(err) {
 		return nil, nil, err
 	}
 	for line := range strings.SplitSeq(string(log), "\n") {

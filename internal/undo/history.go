@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/steer/internal/git"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/trash"
 )
 
@@ -103,7 +104,7 @@ func (s store) entries() (entries []*Entry, problems []error) {
 	for _, id := range ids {
 		m, err := s.read(id)
 		if err != nil {
-			if !isMissing(err) { // pruned just now
+			if !state.IsMissing(err) { // pruned just now
 				problems = append(problems, err)
 			}
 			continue

@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	defaultMaxAge   = 7 * 24 * time.Hour
-	defaultMaxBytes = 2 << 30
-
 	pruneInterval = time.Hour
 	sizeGrace     = time.Hour // a new entry stays this long however large it is
 	hookPruneTime = 100 * time.Millisecond
@@ -33,7 +30,7 @@ type Limits struct {
 // get room first, and one that doesn't fit takes none from older ones.
 func (l Limits) expired(entries []*Entry, now time.Time) (expired []*Entry) {
 	sortNewestFirst(entries)
-	room, counted := cmp.Or(l.MaxBytes, defaultMaxBytes), map[string]bool{}
+	room, counted := cmp.Or(l.MaxBytes, state.UndoBytes), map[string]bool{}
 	for _, e := range entries {
 		var size int64
 		var objects map[string]int64
@@ -49,7 +46,7 @@ func (l Limits) expired(entries []*Entry, now time.Time) (expired []*Entry) {
 			size += max(item.Size, 0)
 		}
 		switch age := now.Sub(e.Time); {
-		case age > cmp.Or(l.MaxAge, defaultMaxAge) || size > room && age > sizeGrace:
+		case age > cmp.Or(l.MaxAge, state.UndoAge) || size > room && age > sizeGrace:
 			expired = append(expired, e)
 		case size <= room:
 			room -= size
@@ -128,7 +125,7 @@ var errBusy = errors.New("a checkpoint is being saved; try again")
 // prune deletes expired checkpoints and then the objects that none needs, for
 // about as long as budget. trashed entries count against the size limit.
 func (s store) prune(l Limits, trashed []*Entry, budget time.Duration) (done bool, err error) {
-	if _, err := os.Lstat(s.dir); isMissing(err) {
+	if _, err := os.Lstat(s.dir); state.IsMissing(err) {
 		return true, nil
 	}
 	lock := flock.New(s.lockPath())
@@ -162,7 +159,7 @@ func (s store) dropDamaged(l Limits) (clean bool) {
 	for _, id := range ids {
 		if _, err := s.read(id); err != nil {
 			info, statErr := os.Lstat(s.manifestPath(id))
-			old := statErr == nil && time.Since(info.ModTime()) > cmp.Or(l.MaxAge, defaultMaxAge)
+			old := statErr == nil && time.Since(info.ModTime()) > cmp.Or(l.MaxAge, state.UndoAge)
 			if !old || errors.Is(err, errNewerFormat) || os.Remove(s.manifestPath(id)) != nil {
 				clean = false
 			}

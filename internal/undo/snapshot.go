@@ -23,7 +23,7 @@ func describe(path string) (file, error) {
 	f := file{Path: raw(path), Kind: absent}
 	info, err := os.Lstat(path)
 	if err != nil {
-		if isMissing(err) {
+		if state.IsMissing(err) {
 			err = nil
 		}
 		return f, err

@@ -153,7 +153,7 @@ func (s store) read(id string) (*manifest, error) {
 // ids lists the checkpoints, in no useful order.
 func (s store) ids() ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(s.dir, "entries"))
-	if isMissing(err) {
+	if state.IsMissing(err) {
 		return nil, nil
 	}
 	var ids []string
@@ -192,8 +192,4 @@ func hashFile(path string) (string, error) {
 	defer source.Close()
 	hash, _, err := copyHashed(io.Discard, source)
 	return hash, err
-}
-
-func isMissing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
