@@ -7,35 +7,34 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/grant"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
 )
 
-func allowCommand() *cobra.Command {
+func allowCommand() *cmdline.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "allow [CODE]",
 		Short: "Let one stopped call through, or list the pending ones",
 		Long: "A denial ends with a code that is good for a day. With it, allow shows the call and lets that exact\n" +
 			"call pass once in its workspace. On a terminal it asks first. Agents are not allowed to run it.",
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		Operands: cmdline.OptionalOperand,
+		Run: func(cmd *cmdline.Command, args []string) error {
 			if len(args) == 0 {
-				return listStops(cmd.OutOrStdout(), asJSON)
+				return listStops(cmd.Out, asJSON)
 			}
 			err := allowStop(cmd, args[0], asJSON)
 			if _, unknown := errors.AsType[*grant.UnknownCodeError](err); unknown {
-				fmt.Fprintln(cmd.ErrOrStderr(), "steer:", secret.Redact(err.Error()))
+				fmt.Fprintln(cmd.Err, "steer:", secret.Redact(err.Error()))
 				return exitCode(1)
 			}
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 
@@ -57,18 +56,18 @@ func listStops(out io.Writer, asJSON bool) error {
 	return err
 }
 
-func allowStop(cmd *cobra.Command, code string, asJSON bool) error {
+func allowStop(cmd *cmdline.Command, code string, asJSON bool) error {
 	stop, err := grant.Find(code)
 	if err != nil {
 		return err
 	}
-	out := cmd.OutOrStdout()
+	out := cmd.Out
 	if asJSON {
-		out = cmd.ErrOrStderr()
+		out = cmd.Err
 	}
 	printStop(out, stop)
-	if isTerminal(cmd.InOrStdin()) {
-		if !askYes(cmd.InOrStdin(), cmd.ErrOrStderr(), "Let this call pass once?") {
+	if isTerminal(cmd.In) {
+		if !askYes(cmd.In, cmd.Err, "Let this call pass once?") {
 			fmt.Fprintln(out, "nothing was granted")
 			return exitCode(1)
 		}
@@ -77,10 +76,10 @@ func allowStop(cmd *cobra.Command, code string, asJSON bool) error {
 		return err
 	}
 	if err := guard.LogGrant(stop); err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "steer: cannot write the log:", text.Printable(err.Error()))
+		fmt.Fprintln(cmd.Err, "steer: cannot write the log:", text.Printable(err.Error()))
 	}
 	if asJSON {
-		return printJSON(cmd.OutOrStdout(), stop)
+		return printJSON(cmd.Out, stop)
 	}
 	fmt.Fprintln(out, paint(out, green, "granted")+": this exact call will pass once; ask the agent to repeat it")
 	return nil

@@ -9,40 +9,40 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/effect"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/text"
 )
 
-func checkCommand() *cobra.Command {
-	var trial guard.Trial
+func checkCommand() *cmdline.Command {
+	trial := guard.Trial{Host: "claude", Tool: call.Shell}
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "check 'COMMAND'",
 		Short: "Show what steer would say about a call, without running it",
 		Long: "Judges a command, or a file tool's path, in the working folder. It runs, writes and logs nothing.\n" +
 			"Exit 0: the call would run. 1: it would be denied or asked about. 2: a usage or config error.",
-		Example: "  steer check 'git push --force'\n  steer check --tool write .env",
-		Args: func(_ *cobra.Command, args []string) error {
+		Example:  "  steer check 'git push --force'\n  steer check --tool write .env",
+		FlagHint: "; quote the whole command, and put -- before one that starts with a dash",
+		Operands: func(_ *cmdline.Command, args []string) error {
 			if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
 				return errors.New("check takes one command, in quotes, or --tool and one path: steer check 'git status'")
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
+		Run: func(cmd *cmdline.Command, args []string) error {
 			trial.Subject, trial.Tool = args[0], strings.ToLower(trial.Tool) // Claude Code says Read
 			report, err := guard.Check(trial)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), report)
+				err = printJSON(cmd.Out, report)
 			} else {
-				printCheck(cmd.OutOrStdout(), report)
+				printCheck(cmd.Out, report)
 			}
 			if err == nil && report.Stopped {
 				return exitCode(1)
@@ -50,17 +50,11 @@ func checkCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w%s", err,
-			cmp.Or(flagMeant(cmd, err), "; quote the whole command, and put -- before one that starts with a dash"))
-	})
-	cmd.Flags().StringVar(&trial.Host, "host", "claude", "judge as for this host")
-	cmd.Flags().StringVar(&trial.Config, "config", "", "use this config `file` alone, without built-in rules")
-	cmd.Flags().StringVar(&trial.Tool, "tool", call.Shell, "check a file tool on a path: read, write or edit")
-	cmd.Flags().BoolVar(&trial.Fields, "fields", false, "also show each segment's and effect's fields, as a rule sees them")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	completeFlag(cmd, "host", host.Names())
-	completeFlag(cmd, "tool", []string{call.Read, call.Write, call.Edit})
+	cmd.String(&trial.Host, "host", "judge as for this host").Offer(host.Names()...)
+	cmd.String(&trial.Config, "config", "use this config `file` alone, without built-in rules").OfferFiles(".toml")
+	cmd.String(&trial.Tool, "tool", "check a file tool on a path: read, write or edit").Offer(call.Read, call.Write, call.Edit)
+	cmd.Bool(&trial.Fields, "fields", "also show each segment's and effect's fields, as a rule sees them")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

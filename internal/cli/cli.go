@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
-	"example.com/steer/internal/version"
 )
 
 // Main runs steer with the arguments that follow its name and returns the exit code.
@@ -20,27 +18,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if isHookCall(args) {
 		return guard.Hook(args[1:], stdin, stdout, stderr)
 	}
-	root := &cobra.Command{
-		Use:           "steer",
-		Short:         "A guard for AI coding agents",
-		Version:       version.Current().String(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	addGroup(root, "Setting up", installCommand(), uninstallCommand(), doctorCommand(), hostsCommand(), hookCommand())
-	addGroup(root, "The policy", checkCommand(), rulesCommand(), validateCommand(), initCommand(), contractCommand(), trustCommand(), allowCommand())
-	addGroup(root, "Bringing work back", undoCommand(), trashCommand())
-	addGroup(root, "Judging the result", gateCommand(), mergeCommand(), runCommand(), fingerprintCommand(), gitHookCommand())
-	addGroup(root, "The audit trail", logCommand(), replayCommand(), suggestCommand())
-	root.AddCommand(versionCommand())
-	root.SetArgs(append([]string{}, args...))
-	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	root.SetFlagErrorFunc(flagError)
-	addCompletion(root)
-
-	err := root.Execute()
+	err := rootCommand().Execute(args, cmdline.Streams{In: stdin, Out: stdout, Err: stderr})
 	if err == nil {
 		return 0
 	}
@@ -51,12 +29,26 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return 2
 }
 
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-	for _, command := range commands {
-		command.GroupID = title
+func rootCommand() *cmdline.Command {
+	var showVersion bool
+	root := &cmdline.Command{
+		Use:   "steer",
+		Short: "A guard for AI coding agents",
+		Run: func(cmd *cmdline.Command, _ []string) error {
+			if showVersion {
+				return printVersion(cmd.Out)
+			}
+			return cmd.Help()
+		},
 	}
-	root.AddCommand(commands...)
+	root.Bool(&showVersion, "version", "show which build of steer this is").Letter('v')
+	root.Add("Setting up", installCommand(), uninstallCommand(), doctorCommand(), hostsCommand(), hookCommand())
+	root.Add("The policy", checkCommand(), rulesCommand(), validateCommand(), initCommand(), contractCommand(), trustCommand(), allowCommand())
+	root.Add("Bringing work back", undoCommand(), trashCommand())
+	root.Add("Judging the result", gateCommand(), mergeCommand(), runCommand(), fingerprintCommand(), gitHookCommand())
+	root.Add("The audit trail", logCommand(), replayCommand(), suggestCommand())
+	root.Add("Other", append(cmdline.CompletionCommands(), cmdline.HelpCommand(), versionCommand())...)
+	return root
 }
 
 // exitCode ends a command that has already said why. Any other error is

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/text"
@@ -19,34 +18,32 @@ type statedContract struct {
 	Changed  bool   `json:"changed"`
 }
 
-func contractCommand() *cobra.Command {
+func contractCommand() *cmdline.Command {
 	var c statedContract
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "contract",
 		Short: "State the effective policy in prose, for a model",
 		Long: "The session-start hook gives the model this text. For a host without that hook, --write keeps it in a\n" +
 			"marked block of a file such as AGENTS.md, and leaves the rest of the file alone.",
-		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			if err := c.prepare(cmd); err != nil {
 				return err
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), c)
+				return printJSON(cmd.Out, c)
 			}
-			c.print(cmd.OutOrStdout())
+			c.print(cmd.Out)
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&c.Host, "host", "", "state the rules of this `host`, with its tools' names")
-	cmd.Flags().StringVar(&c.File, "write", "", "keep the text in a marked block of this `file`")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	completeFlag(cmd, "host", host.Names())
+	cmd.String(&c.Host, "host", "state the rules of this `host`, with its tools' names").Offer(host.Names()...)
+	cmd.String(&c.File, "write", "keep the text in a marked block of this `file`")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 
-func (c *statedContract) prepare(cmd *cobra.Command) error {
+func (c *statedContract) prepare(cmd *cmdline.Command) error {
 	p, dir, err := policyHere(cmd)
 	if err != nil {
 		return err
@@ -55,10 +52,10 @@ func (c *statedContract) prepare(cmd *cobra.Command) error {
 		return err
 	}
 	abilities, _ := host.Abilities(c.Host, dir)
-	warnAboutPolicy(cmd.ErrOrStderr(), p)
+	warnAboutPolicy(cmd.Err, p)
 	c.Contract = p.Contract(c.Host, abilities)
 	switch {
-	case !cmd.Flags().Changed("write"):
+	case !cmd.Given("write"):
 	case c.File == "":
 		err = errors.New("--write needs the name of a file")
 	case len(p.Problems) > 0:

@@ -1,39 +1,38 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/setup"
 	"example.com/steer/internal/text"
 )
 
-func doctorCommand() *cobra.Command {
+func doctorCommand() *cmdline.Command {
 	var hosts []string
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "doctor",
 		Short: "Check that steer is really enforcing here",
 		Long: "Check each host's registration, and send a harmless canary through the registered command.\n" +
 			"Exits 1 if a host that steer is registered with is not enforcing.",
-		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			dir, err := workingDir()
 			if err != nil {
 				return err
 			}
-			report, err := setup.Doctor(cmd.Context(), dir, hosts)
+			report, err := setup.Doctor(context.Background(), dir, hosts)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), report)
+				err = printJSON(cmd.Out, report)
 			} else {
-				printDoctorReport(cmd.OutOrStdout(), report)
+				printDoctorReport(cmd.Out, report)
 			}
 			if !report.OK {
 				return exitCode(1)
@@ -42,7 +41,7 @@ func doctorCommand() *cobra.Command {
 		},
 	}
 	hostsFlag(cmd, &hosts)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

@@ -1,38 +1,37 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"os"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/fingerprint"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/text"
 )
 
-func fingerprintCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+func fingerprintCommand() *cmdline.Command {
+	cmd := &cmdline.Command{
 		Use:   "fingerprint",
 		Short: "Notice changes to credentials, settings and other places that a diff never shows",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.PersistentFlags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.AddCommand(&cobra.Command{
-		Use:   "save FILE",
-		Short: "Write salted hashes of the sensitive places to FILE",
-		Args:  cobra.ExactArgs(1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return saveFingerprint(cmd, args[0], asJSON) },
-	}, &cobra.Command{
-		Use:   "diff FILE",
-		Short: "List what was added, changed or removed since FILE was saved; exit 1 if anything was",
-		Args:  cobra.ExactArgs(1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return diffFingerprint(cmd, args[0], asJSON) },
-	})
+	cmd.Add("Commands",
+		fingerprintSubcommand("save FILE", "Write salted hashes of the sensitive places to FILE", saveFingerprint),
+		fingerprintSubcommand("diff FILE", "List what was added, changed or removed since FILE was saved; exit 1 if anything was", diffFingerprint))
+	return cmd
+}
+
+func fingerprintSubcommand(use, short string, run func(cmd *cmdline.Command, file string, asJSON bool) error) *cmdline.Command {
+	var asJSON bool
+	cmd := &cmdline.Command{
+		Use:      use,
+		Short:    short,
+		Operands: cmdline.OneOperand,
+		Run:      func(cmd *cmdline.Command, args []string) error { return run(cmd, args[0], asJSON) },
+	}
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 
@@ -42,12 +41,12 @@ type fingerprintReport struct {
 	Unreadable []string             `json:"unreadable"`
 }
 
-func saveFingerprint(cmd *cobra.Command, file string, asJSON bool) error {
-	dir, err := os.Getwd()
+func saveFingerprint(cmd *cmdline.Command, file string, asJSON bool) error {
+	dir, err := workingDir()
 	if err != nil {
 		return err
 	}
-	taken, err := fingerprint.Take(cmd.Context(), guard.Open(policy.Sources{Start: dir}).Workspace, false)
+	taken, err := fingerprint.Take(context.Background(), guard.Open(policy.Sources{Start: dir}).Workspace, false)
 	if err == nil {
 		err = taken.Save(file)
 	}
@@ -55,27 +54,27 @@ func saveFingerprint(cmd *cobra.Command, file string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		return printJSON(cmd.OutOrStdout(), fingerprintReport{len(taken.Entries), []fingerprint.Change{}, taken.Unreadable()})
+		return printJSON(cmd.Out, fingerprintReport{len(taken.Entries), []fingerprint.Change{}, taken.Unreadable()})
 	}
-	printUnreadable(cmd.ErrOrStderr(), taken)
-	fmt.Fprintf(cmd.OutOrStdout(), "saved the fingerprint of %s to %s\n", text.Count(len(taken.Entries), "place"), text.Printable(file))
+	printUnreadable(cmd.Err, taken)
+	fmt.Fprintf(cmd.Out, "saved the fingerprint of %s to %s\n", text.Count(len(taken.Entries), "place"), text.Printable(file))
 	return nil
 }
 
-func diffFingerprint(cmd *cobra.Command, file string, asJSON bool) error {
+func diffFingerprint(cmd *cmdline.Command, file string, asJSON bool) error {
 	saved, err := fingerprint.Load(file)
 	if err != nil {
 		return err
 	}
-	now, err := saved.Again(cmd.Context(), guard.Open(policy.Sources{Start: saved.Workspace}).Workspace)
+	now, err := saved.Again(context.Background(), guard.Open(policy.Sources{Start: saved.Workspace}).Workspace)
 	if err != nil {
 		return err
 	}
-	out, changes := cmd.OutOrStdout(), saved.Diff(now)
+	out, changes := cmd.Out, saved.Diff(now)
 	if asJSON {
 		err = printJSON(out, fingerprintReport{len(now.Entries), changes, now.Unreadable()})
 	} else {
-		printUnreadable(cmd.ErrOrStderr(), now)
+		printUnreadable(cmd.Err, now)
 		printFingerprintChanges(out, changes)
 	}
 	if err == nil && len(changes) > 0 {

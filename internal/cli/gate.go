@@ -6,28 +6,26 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
 )
 
-func gateCommand() *cobra.Command {
+func gateCommand() *cmdline.Command {
 	var flags gateFlags
-	var base, format string
+	base, format := "", "text"
 	var staged, asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "gate",
 		Short: "Judge this branch's commits and uncommitted work by the base's policy",
 		Long: "Judge the commits since the merge base, and uncommitted work, by the policy of the base.\n" +
 			"Exit 0 if they pass, 1 if they fail, and 2 if the gate or one of its checks couldn't run.",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			if asJSON {
 				format = "json"
 			} else if format != "text" && format != "json" && format != "sarif" {
 				return fmt.Errorf("unknown format %q; use text, json or sarif", format)
 			}
-			if cmd.Flags().Changed("base") && base == "" {
+			if cmd.Given("base") && base == "" {
 				return errors.New("--base is empty; name a branch or commit, or leave it out")
 			}
 			scope := gate.Everything
@@ -40,7 +38,7 @@ func gateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			switch out := cmd.OutOrStdout(); format {
+			switch out := cmd.Out; format {
 			case "json":
 				err = printJSON(out, report)
 			case "sarif":
@@ -51,11 +49,11 @@ func gateCommand() *cobra.Command {
 			return cmp.Or(err, gateExit(report))
 		},
 	}
-	cmd.Flags().StringVar(&base, "base", "", "compare with `REF` (default: the default branch)")
-	cmd.Flags().BoolVar(&staged, "staged", false, "judge only what is staged; with --base, the commits too")
-	cmd.Flags().StringVar(&format, "format", "text", "text, json or sarif")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json")
-	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	cmd.String(&base, "base", "compare with `REF` (default: the default branch)")
+	cmd.Bool(&staged, "staged", "judge only what is staged; with --base, the commits too")
+	cmd.String(&format, "format", "text, json or sarif").Offer("text", "json", "sarif")
+	cmd.Bool(&asJSON, "json", "the same as --format json")
+	cmd.Exclusive("format", "json")
 	flags.register(cmd)
 	return cmd
 }

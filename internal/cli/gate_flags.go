@@ -9,8 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/text"
 )
@@ -22,38 +21,38 @@ type gateFlags struct {
 	runChecks bool
 }
 
-func (f *gateFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.accept, "accept", nil, "pass the finding `RULE:PATH`; needs --reason, and is logged")
-	cmd.Flags().StringVar(&f.reason, "reason", "", "why the accepted findings are fine")
+func (f *gateFlags) register(cmd *cmdline.Command) {
+	cmd.Strings(&f.accept, "accept", "pass the finding `RULE:PATH`; needs --reason, and is logged")
+	cmd.String(&f.reason, "reason", "why the accepted findings are fine")
 	f.registerRunChecks(cmd)
 }
 
-func (f *gateFlags) registerRunChecks(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.runChecks, "run-checks", false, "run gate.checks even from a project file that is not trusted")
+func (f *gateFlags) registerRunChecks(cmd *cmdline.Command) {
+	cmd.Bool(&f.runChecks, "run-checks", "run gate.checks even from a project file that is not trusted")
 }
 
 // gated runs work in the working folder with the flags' options, and with a
 // context that a signal ends.
-func gated[T any](cmd *cobra.Command, flags *gateFlags, work func(ctx context.Context, dir string, o gate.Options) (T, error)) (result T, err error) {
+func gated[T any](cmd *cmdline.Command, flags *gateFlags, work func(ctx context.Context, dir string, o gate.Options) (T, error)) (result T, err error) {
 	options, done, err := flags.options(cmd)
 	if err != nil {
 		return result, err
 	}
 	defer done()
-	dir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
 		return result, err
 	}
-	ctx, stop := untilInterrupted(cmd)
+	ctx, stop := untilInterrupted()
 	defer stop()
 	return work(ctx, dir, options)
 }
 
 // options returns the gate's options, with progress on a terminal that done erases.
-func (f *gateFlags) options(cmd *cobra.Command) (o gate.Options, done func(), err error) {
+func (f *gateFlags) options(cmd *cmdline.Command) (o gate.Options, done func(), err error) {
 	o.RunChecks = f.runChecks
 	o.Acceptance, err = gate.Accept(f.accept, f.reason)
-	out := cmd.ErrOrStderr()
+	out := cmd.Err
 	if !isTerminal(out) {
 		return o, func() {}, err
 	}
@@ -69,6 +68,6 @@ func (f *gateFlags) options(cmd *cobra.Command) (o gate.Options, done func(), er
 }
 
 // untilInterrupted returns a context that a signal ends, so that work can be cleaned up.
-func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+func untilInterrupted() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }

@@ -1,26 +1,27 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/text"
 )
 
-func gitHookCommand() *cobra.Command {
+func gitHookCommand() *cmdline.Command {
 	var hook gate.GitHook
 	var gitPID int
-	cmd := &cobra.Command{
-		Use:    "git-hook pre-commit | pre-push REMOTE [URL]",
-		Short:  "What the hooks of `steer install --git` run",
-		Hidden: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			out := cmd.ErrOrStderr()
-			dir, err := os.Getwd()
+	cmd := &cmdline.Command{
+		Use:      "git-hook pre-commit | pre-push REMOTE [URL]",
+		Short:    "What the hooks of `steer install --git` run",
+		Hidden:   true,
+		Operands: cmdline.AnyOperands,
+		Run: func(cmd *cmdline.Command, args []string) error {
+			out := cmd.Err
+			dir, err := workingDir()
 			if err != nil {
 				return err
 			}
@@ -36,19 +37,19 @@ func gitHookCommand() *cobra.Command {
 			}
 			switch {
 			case len(args) == 1 && args[0] == "pre-commit":
-				return printGitVerdict(out, "commit", hook.PreCommit(cmd.Context(), dir))
+				return printGitVerdict(out, "commit", hook.PreCommit(context.Background(), dir))
 			case len(args) > 1 && args[0] == "pre-push":
-				updates, err := io.ReadAll(cmd.InOrStdin())
+				updates, err := io.ReadAll(cmd.In)
 				if err != nil {
 					return err
 				}
-				return printGitVerdict(out, "push", hook.PrePush(cmd.Context(), dir, args[1], string(updates), gitPID))
+				return printGitVerdict(out, "push", hook.PrePush(context.Background(), dir, args[1], string(updates), gitPID))
 			}
 			return fmt.Errorf("usage: steer %s", cmd.Use)
 		},
 	}
-	cmd.Flags().BoolVar(&hook.FailClosed, "fail-closed", false, "refuse when something can't be checked")
-	cmd.Flags().IntVar(&gitPID, "git-pid", 0, "the process of git push, whose arguments tell a lease from a force")
+	cmd.Bool(&hook.FailClosed, "fail-closed", "refuse when something can't be checked")
+	cmd.Int(&gitPID, "git-pid", "the process of git push, whose arguments tell a lease from a force")
 	return cmd
 }
 

@@ -5,37 +5,35 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
-func initCommand() *cobra.Command {
+func initCommand() *cmdline.Command {
 	var project bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "init",
 		Short: "Write a commented starter config",
 		Long:  "init writes the user's config, or with --project a .steer.toml. It never overwrites: if the file exists, it exits 1.",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			path, err := starterPath(project)
 			if err != nil {
 				return err
 			}
 			switch err := policy.WriteStarter(path); {
 			case errors.Is(err, fs.ErrExist):
-				fmt.Fprintf(cmd.ErrOrStderr(), "steer: %s already exists, and is left as it is\n", text.Printable(path))
+				fmt.Fprintf(cmd.Err, "steer: %s already exists, and is left as it is\n", text.Printable(path))
 				return exitCode(1)
 			case err != nil:
 				return err
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "wrote", text.Printable(path))
+			fmt.Fprintln(cmd.Out, "wrote", text.Printable(path))
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&project, "project", false, "write .steer.toml at the top of this checkout")
+	cmd.Bool(&project, "project", "write .steer.toml at the top of this checkout")
 	return cmd
 }
 

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/setup"
 	"example.com/steer/internal/text"
 )
 
-func installCommand() *cobra.Command {
-	return setupCommand(&cobra.Command{
+func installCommand() *cmdline.Command {
+	return setupCommand(&cmdline.Command{
 		Use:   "install",
 		Short: "Register steer with the hosts found here, or with git",
 		Long: "Register steer with the hosts found here, or with those named, or with git.\n" +
@@ -25,8 +24,8 @@ func installCommand() *cobra.Command {
 		"Run `steer doctor` to check that it is enforcing.")
 }
 
-func uninstallCommand() *cobra.Command {
-	return setupCommand(&cobra.Command{
+func uninstallCommand() *cmdline.Command {
+	return setupCommand(&cmdline.Command{
 		Use:   "uninstall",
 		Short: "Remove steer from hosts' settings, or from git's hooks",
 	}, setup.Uninstall,
@@ -34,19 +33,17 @@ func uninstallCommand() *cobra.Command {
 }
 
 // setupCommand gives install and uninstall the same flags and output.
-func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, error), ifNothing, afterwards string) *cobra.Command {
+func setupCommand(cmd *cmdline.Command, run func(setup.Options) ([]setup.Result, error), ifNothing, afterwards string) *cmdline.Command {
 	var options setup.Options
 	var asJSON bool
-	flags := cmd.Flags()
 	hostsFlag(cmd, &options.Hosts)
-	flags.BoolVar(&options.Project, "project", false, "use the project's settings, not the user's")
-	flags.BoolVar(&options.Git, "git", false, "use this repository's git hooks (and only the hosts named)")
-	flags.BoolVar(&options.FailClosed, "fail-closed", false, "have calls denied when steer itself fails")
-	flags.BoolVar(&options.DryRun, "dry-run", false, "print the diff and change nothing")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Bool(&options.Project, "project", "use the project's settings, not the user's")
+	cmd.Bool(&options.Git, "git", "use this repository's git hooks (and only the hosts named)")
+	cmd.Bool(&options.FailClosed, "fail-closed", "have calls denied when steer itself fails")
+	cmd.Bool(&options.DryRun, "dry-run", "print the diff and change nothing")
+	cmd.Bool(&asJSON, "json", "print JSON")
 
-	cmd.Args = noArgs
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Run = func(cmd *cmdline.Command, _ []string) (err error) {
 		if options.Dir, err = workingDir(); err != nil {
 			return err
 		}
@@ -55,7 +52,7 @@ func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, e
 			return err
 		}
 		failed := slices.ContainsFunc(results, func(r setup.Result) bool { return r.Outcome == setup.Failed })
-		out := cmd.OutOrStdout()
+		out := cmd.Out
 		switch {
 		case asJSON:
 			err = printJSON(out, results)
@@ -63,7 +60,7 @@ func setupCommand(cmd *cobra.Command, run func(setup.Options) ([]setup.Result, e
 			fmt.Fprintln(out, ifNothing)
 		default:
 			for _, result := range results {
-				printSetupResult(out, cmd.ErrOrStderr(), result, options.DryRun)
+				printSetupResult(out, cmd.Err, result, options.DryRun)
 			}
 			onlyGit := options.Git && len(options.Hosts) == 0 // doctor examines hosts
 			if afterwards != "" && !failed && !options.DryRun && !onlyGit {

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,10 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
@@ -27,18 +27,15 @@ type logFilterFlags struct {
 	filter audit.Filter
 }
 
-func (f *logFilterFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.since, "since", "", sinceHelp)
-	flags.StringSliceVar(&f.filter.Hosts, "host", nil, "only calls from this `HOST`")
-	flags.StringSliceVar(&f.filter.Rules, "rule", nil, "only calls on which this `RULE` fired: a name, an alias or a pack")
-	flags.StringSliceVar(&f.filter.Outcomes, "outcome", nil, "only this `OUTCOME`: "+strings.Join(audit.Outcomes(), ", "))
-	flags.StringVar(&f.filter.Session, "session", "", "only the session with this `ID`")
-	completeFlag(cmd, "host", host.Names())
-	completeFlag(cmd, "outcome", audit.Outcomes())
+func (f *logFilterFlags) register(cmd *cmdline.Command) {
+	cmd.String(&f.since, "since", sinceHelp)
+	cmd.Names(&f.filter.Hosts, "host", "only calls from this `HOST`").Offer(host.Names()...)
+	cmd.Names(&f.filter.Rules, "rule", "only calls on which this `RULE` fired: a name, an alias or a pack")
+	cmd.Names(&f.filter.Outcomes, "outcome", "only this `OUTCOME`: "+strings.Join(audit.Outcomes(), ", ")).Offer(audit.Outcomes()...)
+	cmd.String(&f.filter.Session, "session", "only the session with this `ID`")
 }
 
-func (f *logFilterFlags) parse(cmd *cobra.Command) (filter audit.Filter, err error) {
+func (f *logFilterFlags) parse(cmd *cmdline.Command) (filter audit.Filter, err error) {
 	for _, outcome := range f.filter.Outcomes {
 		if !slices.Contains(audit.Outcomes(), outcome) {
 			hint := cmp.Or(text.DidYouMean(outcome, audit.Outcomes()), "; use one of "+strings.Join(audit.Outcomes(), ", "))
@@ -47,7 +44,7 @@ func (f *logFilterFlags) parse(cmd *cobra.Command) (filter audit.Filter, err err
 	}
 	for _, name := range f.filter.Hosts {
 		if _, err := host.Lookup(name); err != nil { // no error, since the log has what a hook was given
-			fmt.Fprintln(cmd.ErrOrStderr(), "steer:", secret.Redact(err.Error()))
+			fmt.Fprintln(cmd.Err, "steer:", secret.Redact(err.Error()))
 		}
 	}
 	f.filter.Rules = loggedNames(cmd, f.filter.Rules)
@@ -57,7 +54,7 @@ func (f *logFilterFlags) parse(cmd *cobra.Command) (filter audit.Filter, err err
 
 // loggedNames adds the names that aliases and packs stand for. A name that is
 // unknown here is kept, since it may be a past rule or another project's.
-func loggedNames(cmd *cobra.Command, names []string) []string {
+func loggedNames(cmd *cmdline.Command, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
@@ -72,7 +69,7 @@ func loggedNames(cmd *cobra.Command, names []string) []string {
 			logged = append(logged, e.Rule.Name)
 		}
 		if hint := text.DidYouMean(name, p.Names()); len(entries) == 0 && hint != "" {
-			fmt.Fprintf(cmd.ErrOrStderr(), "steer: no rule here is called %q%s\n", name, hint)
+			fmt.Fprintf(cmd.Err, "steer: no rule here is called %q%s\n", name, hint)
 		}
 	}
 	return logged
@@ -86,14 +83,13 @@ func parseSince(value string) (time.Time, error) {
 	return since, nil
 }
 
-func logCommand() *cobra.Command {
+func logCommand() *cmdline.Command {
 	var selection logFilterFlags
 	var follow, asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "log",
 		Short: "Show the audit log, oldest entry first",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			filter, err := selection.parse(cmd)
 			if err != nil {
 				return err
@@ -102,15 +98,15 @@ func logCommand() *cobra.Command {
 		},
 	}
 	selection.register(cmd)
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep showing new entries")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the log's own lines, one JSON object each")
-	cmd.AddCommand(logVerifyCommand(), logStatsCommand())
+	cmd.Bool(&follow, "follow", "keep showing new entries").Letter('f')
+	cmd.Bool(&asJSON, "json", "print the log's own lines, one JSON object each")
+	cmd.Add("Commands", logVerifyCommand(), logStatsCommand())
 	return cmd
 }
 
-func printLog(cmd *cobra.Command, filter audit.Filter, follow, asJSON bool) error {
-	out, shown := bufio.NewWriter(cmd.OutOrStdout()), 0
-	colours := outcomeColours(cmd.OutOrStdout())
+func printLog(cmd *cmdline.Command, filter audit.Filter, follow, asJSON bool) error {
+	out, shown := bufio.NewWriter(cmd.Out), 0
+	colours := outcomeColours(cmd.Out)
 	show := func(e *audit.Entry, line []byte) (err error) {
 		if shown++; asJSON {
 			_, err = out.Write(append(audit.PrintableJSON(line), '\n'))
@@ -120,11 +116,11 @@ func printLog(cmd *cobra.Command, filter audit.Filter, follow, asJSON bool) erro
 		return err
 	}
 	if follow {
-		return audit.Follow(cmd.Context(), filter, show, out.Flush)
+		return audit.Follow(context.Background(), filter, show, out.Flush)
 	}
 	err := errors.Join(audit.Read(filter, nil, show), out.Flush())
 	if err == nil && shown == 0 && !asJSON {
-		fmt.Fprintln(cmd.ErrOrStderr(), "no entries")
+		fmt.Fprintln(cmd.Err, "no entries")
 	}
 	return err
 }

@@ -7,38 +7,36 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/audit"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/text"
 )
 
-func logStatsCommand() *cobra.Command {
+func logStatsCommand() *cmdline.Command {
 	var selection logFilterFlags
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "stats",
 		Short: "Draw calls and stops by day, host and rule",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			filter, err := selection.parse(cmd)
 			if err != nil {
 				return err
 			}
-			progress, done := logProgress(cmd.ErrOrStderr(), "counting")
+			progress, done := logProgress(cmd.Err, "counting")
 			stats, err := audit.Count(filter, progress)
 			if done(); err != nil {
 				return err
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), stats)
+				return printJSON(cmd.Out, stats)
 			}
-			printStats(cmd.OutOrStdout(), stats)
+			printStats(cmd.Out, stats)
 			return nil
 		},
 	}
 	selection.register(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

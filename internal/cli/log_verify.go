@@ -5,32 +5,30 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/audit"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/text"
 )
 
-func logVerifyCommand() *cobra.Command {
+func logVerifyCommand() *cmdline.Command {
 	var pin string
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "verify",
 		Short: "Check the log's hash chain; exit 1 if a line was edited, removed or reordered",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("head") && (len(pin) != 64 || strings.Trim(pin, "0123456789abcdef") != "") {
+		Run: func(cmd *cmdline.Command, _ []string) error {
+			if cmd.Given("head") && (len(pin) != 64 || strings.Trim(pin, "0123456789abcdef") != "") {
 				return fmt.Errorf("--head: %q is not a head; give the 64 digits that an earlier run printed", pin)
 			}
-			progress, done := logProgress(cmd.ErrOrStderr(), "verifying")
+			progress, done := logProgress(cmd.Err, "verifying")
 			v, err := audit.Verify(pin, progress)
 			if done(); err != nil {
 				return err
 			}
 			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), v)
+				err = printJSON(cmd.Out, v)
 			} else {
-				printVerification(cmd.OutOrStdout(), v)
+				printVerification(cmd.Out, v)
 			}
 			if err == nil && !v.OK {
 				return exitCode(1)
@@ -38,8 +36,8 @@ func logVerifyCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&pin, "head", "", "also require this `HASH`, the head that an earlier run printed, to be in the chain")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.String(&pin, "head", "also require this `HASH`, the head that an earlier run printed, to be in the chain")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

@@ -5,23 +5,22 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/merge"
 	"example.com/steer/internal/text"
 )
 
-func mergeCommand() *cobra.Command {
+func mergeCommand() *cmdline.Command {
 	var flags gateFlags
 	var squash, yes bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "merge BRANCH",
 		Short: "Gate a branch's commits, then cherry-pick them onto the current branch",
 		Long: "Gate a branch's commits, show them, and after a yes cherry-pick them onto the current branch.\n" +
 			"On a failure, conflict or interruption, the branch, index and working tree stay as they were.",
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		Operands: cmdline.OneOperand,
+		Run: func(cmd *cmdline.Command, args []string) error {
 			m, err := gated(cmd, &flags, func(ctx context.Context, dir string, o gate.Options) (*merge.Merge, error) {
 				m, err := merge.Prepare(ctx, dir, args[0], squash, o)
 				if ctx.Err() != nil {
@@ -33,20 +32,20 @@ func mergeCommand() *cobra.Command {
 				err = finishMerge(cmd, m, args[0], yes)
 			}
 			if refused, ok := errors.AsType[*merge.RefusedError](err); ok {
-				fmt.Fprintln(cmd.ErrOrStderr(), "steer: nothing was merged:", text.PrintableLines(refused.Why))
+				fmt.Fprintln(cmd.Err, "steer: nothing was merged:", text.PrintableLines(refused.Why))
 				return exitCode(1)
 			}
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&squash, "squash", false, "take the commits as one")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
+	cmd.Bool(&squash, "squash", "take the commits as one")
+	cmd.Bool(&yes, "yes", "don't ask").Letter('y')
 	flags.register(cmd)
 	return cmd
 }
 
-func finishMerge(cmd *cobra.Command, m *merge.Merge, branch string, yes bool) error {
-	out, onto := cmd.OutOrStdout(), text.Printable(m.Onto)
+func finishMerge(cmd *cmdline.Command, m *merge.Merge, branch string, yes bool) error {
+	out, onto := cmd.Out, text.Printable(m.Onto)
 	if m.Report == nil {
 		fmt.Fprintf(out, "nothing to merge: %s has all of %s\n", onto, text.Printable(branch))
 		return nil
@@ -61,13 +60,13 @@ func finishMerge(cmd *cobra.Command, m *merge.Merge, branch string, yes bool) er
 		return err
 	}
 	taken := text.Count(len(m.Commits), "commit")
-	if !yes && !isTerminal(cmd.InOrStdin()) {
+	if !yes && !isTerminal(cmd.In) {
 		return errors.New("nothing was merged: there is no terminal to ask; pass --yes")
 	}
-	if !yes && !askYes(cmd.InOrStdin(), cmd.ErrOrStderr(), "Take "+taken+" onto "+onto+"?") {
+	if !yes && !askYes(cmd.In, cmd.Err, "Take "+taken+" onto "+onto+"?") {
 		return &merge.RefusedError{Why: "the answer was no"}
 	}
-	_, stop := untilInterrupted(cmd) // the last step is short, and is not to be cut off
+	_, stop := untilInterrupted() // the last step is short, and is not to be cut off
 	defer stop()
 	if err := m.Finish(); err != nil {
 		return err

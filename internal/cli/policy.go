@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/rule"
@@ -16,12 +16,10 @@ import (
 )
 
 // policyHere loads the policy of the working folder, or the file of a --config flag alone.
-func policyHere(cmd *cobra.Command) (p *policy.Policy, dir string, err error) {
-	var only string
-	if flag := cmd.Flags().Lookup("config"); flag != nil && flag.Changed {
-		if only = flag.Value.String(); only == "" {
-			return nil, "", errors.New("--config needs the name of a file")
-		}
+func policyHere(cmd *cmdline.Command) (p *policy.Policy, dir string, err error) {
+	only, given := cmd.Value("config")
+	if given && only == "" {
+		return nil, "", errors.New("--config needs the name of a file")
 	}
 	if dir, err = workingDir(); err != nil && only == "" {
 		return nil, "", err
@@ -51,4 +49,13 @@ func warnAboutPolicy(out io.Writer, p *policy.Policy) {
 	if len(p.PendingTrust) > 0 {
 		fmt.Fprintln(out, "steer:", text.Printable(guard.PendingTrust(p.PendingTrust)))
 	}
+}
+
+// workingDir is os.Getwd with an error for people.
+func workingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the working folder (%w); if it was deleted, cd to another", err)
+	}
+	return dir, nil
 }

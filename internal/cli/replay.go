@@ -7,27 +7,25 @@ import (
 	"io"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/replay"
 	"example.com/steer/internal/text"
 )
 
-func replayCommand() *cobra.Command {
+func replayCommand() *cmdline.Command {
 	var options replay.Options
 	var since string
 	var transcripts, asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "replay",
 		Short: "Show which past calls today's policy would answer differently",
 		Long:  "replay judges the log's calls again. It runs none of them, and writes nothing.",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+		Run: func(cmd *cmdline.Command, _ []string) (err error) {
 			if options.Since, err = parseSince(since); err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("try") && options.Try == "" {
+			if cmd.Given("try") && options.Try == "" {
 				return errors.New("--try: the file name is empty")
 			}
 			run := replay.Log
@@ -35,23 +33,23 @@ func replayCommand() *cobra.Command {
 				run = replay.Transcripts
 			}
 			var done func()
-			options.Progress, done = logProgress(cmd.ErrOrStderr(), "replaying")
+			options.Progress, done = logProgress(cmd.Err, "replaying")
 			report, err := run(options)
 			if done(); err != nil {
 				return err
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), report)
+				return printJSON(cmd.Out, report)
 			}
-			warnOfLayers(cmd.ErrOrStderr(), report.Problems)
-			printReplay(cmd.OutOrStdout(), report)
+			warnOfLayers(cmd.Err, report.Problems)
+			printReplay(cmd.Out, report)
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&since, "since", "", sinceHelp)
-	cmd.Flags().StringVar(&options.Try, "try", "", "lay this config `FILE` over today's policy")
-	cmd.Flags().BoolVar(&transcripts, "transcripts", false, "replay Claude Code's and Codex's own transcripts, not the log")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.String(&since, "since", sinceHelp)
+	cmd.String(&options.Try, "try", "lay this config `FILE` over today's policy").OfferFiles(".toml")
+	cmd.Bool(&transcripts, "transcripts", "replay Claude Code's and Codex's own transcripts, not the log")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

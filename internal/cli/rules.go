@@ -7,8 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/rule"
 	"example.com/steer/internal/secret"
@@ -33,20 +32,20 @@ type listedRule struct {
 	Source string `json:"source,omitempty"`
 }
 
-func rulesCommand() *cobra.Command {
+func rulesCommand() *cmdline.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "rules [NAME]",
-		Short: "List the effective rules, or show one in full",
-		Long:  "NAME is a rule's name or alias, or a pack such as pack:floor.",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+	cmd := &cmdline.Command{
+		Use:      "rules [NAME]",
+		Short:    "List the effective rules, or show one in full",
+		Long:     "NAME is a rule's name or alias, or a pack such as pack:floor.",
+		Operands: cmdline.OptionalOperand,
+		Run: func(cmd *cmdline.Command, args []string) error {
 			p, _, err := policyHere(cmd)
 			if err != nil {
 				return err
 			}
-			warnAboutPolicy(cmd.ErrOrStderr(), p)
-			if cmd.Flags().Changed("config") && len(p.Problems) > 0 {
+			warnAboutPolicy(cmd.Err, p)
+			if cmd.Given("config") && len(p.Problems) > 0 {
 				return exitCode(2) // an empty list would pass for the file's
 			}
 			entries, inFull := p.Rules(), false
@@ -56,17 +55,17 @@ func rulesCommand() *cobra.Command {
 					return fmt.Errorf("no rule is called %q%s", args[0], cmp.Or(text.DidYouMean(args[0], p.Names()), "; `steer rules` lists them"))
 				}
 			}
-			return printRules(cmd.OutOrStdout(), entries, inFull, asJSON)
+			return printRules(cmd.Out, entries, inFull, asJSON)
 		},
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-			if p, _, err := policyHere(cmd); err == nil && len(args) == 0 {
-				return p.Names(), cobra.ShellCompDirectiveNoFileComp
+		Complete: func(cmd *cmdline.Command) []string {
+			if p, _, err := policyHere(cmd); err == nil {
+				return p.Names()
 			}
-			return nil, cobra.ShellCompDirectiveNoFileComp
+			return nil
 		},
 	}
-	cmd.Flags().String("config", "", "list this `file` alone, without built-ins")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.String(nil, "config", "list this `file` alone, without built-ins").OfferFiles(".toml")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/run"
 	"example.com/steer/internal/secret"
@@ -15,50 +13,51 @@ import (
 	"example.com/steer/internal/undo"
 )
 
-func runCommand() *cobra.Command {
+func runCommand() *cmdline.Command {
 	var flags gateFlags
 	var name string
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "run [--worktree NAME] -- COMMAND...",
 		Short: "Run an agent in a worktree of its own, then judge what it did",
 		Long: "Run an agent in a worktree and branch of its own. Afterwards, report what changed outside it,\n" +
 			"commit leftover work, and run the gate. Exit as the gate does, or with the agent's code if that failed.",
-		RunE: func(cmd *cobra.Command, args []string) error {
+		Parsing:  cmdline.FlagsFirst,
+		Operands: cmdline.AnyOperands,
+		Run: func(cmd *cmdline.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("no agent to run; name it after --, as in: steer run -- codex")
 			}
-			dir, err := os.Getwd()
+			dir, err := workingDir()
 			if err != nil {
 				return err
 			}
-			r, err := run.Prepare(cmd.Context(), dir, name, args)
+			r, err := run.Prepare(context.Background(), dir, name, args)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "steer: running on the branch %s in %s\n", text.Printable(r.Branch), text.Printable(r.Dir))
-			code, err := r.Agent(run.Terminal{In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Interactive: isTerminal(cmd.InOrStdin())})
+			fmt.Fprintf(cmd.Err, "steer: running on the branch %s in %s\n", text.Printable(r.Branch), text.Printable(r.Dir))
+			code, err := r.Agent(run.Terminal{In: cmd.In, Out: cmd.Out, Err: cmd.Err, Interactive: isTerminal(cmd.In)})
 			if err == nil {
 				err = judgeRun(cmd, &flags, r, code)
 			}
 			if err != nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "the branch %s and its worktree are kept: %s\n", text.Printable(r.Branch), text.Printable(r.Dir))
+				fmt.Fprintf(cmd.Out, "the branch %s and its worktree are kept: %s\n", text.Printable(r.Branch), text.Printable(r.Dir))
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&name, "worktree", "", "`NAME` of the branch and worktree; that of a failed run goes back to it")
-	cmd.Flags().SetInterspersed(false)
+	cmd.String(&name, "worktree", "`NAME` of the branch and worktree; that of a failed run goes back to it")
 	flags.registerRunChecks(cmd)
 	return cmd
 }
 
-func judgeRun(cmd *cobra.Command, flags *gateFlags, r *run.Run, agentCode int) error {
-	out := cmd.OutOrStdout()
+func judgeRun(cmd *cmdline.Command, flags *gateFlags, r *run.Run, agentCode int) error {
+	out := cmd.Out
 	options, done, err := flags.options(cmd)
 	if err != nil {
 		return err
 	}
-	ctx, stop := untilInterrupted(cmd)
+	ctx, stop := untilInterrupted()
 	defer stop()
 	report, err := r.Judge(ctx, options)
 	done()
@@ -78,15 +77,15 @@ func judgeRun(cmd *cobra.Command, flags *gateFlags, r *run.Run, agentCode int) e
 	return nil
 }
 
-func endRun(ctx context.Context, cmd *cobra.Command, flags *gateFlags, r *run.Run, report *gate.Report) {
+func endRun(ctx context.Context, cmd *cmdline.Command, flags *gateFlags, r *run.Run, report *gate.Report) {
 	unsaved, err := r.Unsaved(ctx)
 	if len(unsaved) > 0 {
-		fmt.Fprintf(cmd.OutOrStdout(), "no commit holds %s, so the worktree is kept: %s\n", text.Printable(secret.Redact(undo.Abridge(unsaved))), text.Printable(r.Dir))
+		fmt.Fprintf(cmd.Out, "no commit holds %s, so the worktree is kept: %s\n", text.Printable(secret.Redact(undo.Abridge(unsaved))), text.Printable(r.Dir))
 	} else if err == nil {
 		err = r.Remove(ctx, report.Commits == 0)
 	}
 	if err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "steer: cannot clean up:", text.PrintableLines(err.Error()))
+		fmt.Fprintln(cmd.Err, "steer: cannot clean up:", text.PrintableLines(err.Error()))
 	}
 	next := "to take the work:\n  steer merge " + text.Printable(text.ShellQuote(r.Branch))
 	if report.Commits == 0 {
@@ -94,5 +93,5 @@ func endRun(ctx context.Context, cmd *cobra.Command, flags *gateFlags, r *run.Ru
 	} else if flags.runChecks {
 		next += " --run-checks"
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), next)
+	fmt.Fprintln(cmd.Out, next)
 }

@@ -4,43 +4,41 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/replay"
 	"example.com/steer/internal/text"
 )
 
-func suggestCommand() *cobra.Command {
+func suggestCommand() *cmdline.Command {
 	var since, name string
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "suggest",
 		Short: "Find rules that agents work round, and rules that people keep overriding",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			from, err := parseSince(since)
 			if err != nil {
 				return err
 			}
-			progress, done := logProgress(cmd.ErrOrStderr(), "reading")
+			progress, done := logProgress(cmd.Err, "reading")
 			found, err := replay.Suggest(from, progress)
 			if done(); err != nil {
 				return err
 			}
-			warnOfLayers(cmd.ErrOrStderr(), found.Problems)
+			warnOfLayers(cmd.Err, found.Problems)
 			switch {
-			case cmd.Flags().Changed("draft"):
-				return printDraft(cmd.OutOrStdout(), found, name, asJSON)
+			case cmd.Given("draft"):
+				return printDraft(cmd.Out, found, name, asJSON)
 			case asJSON:
-				return printJSON(cmd.OutOrStdout(), found)
+				return printJSON(cmd.Out, found)
 			}
-			printSuggestions(cmd.OutOrStdout(), found)
+			printSuggestions(cmd.Out, found)
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&since, "since", "", sinceHelp)
-	cmd.Flags().StringVar(&name, "draft", "", "print a rule or exception for the suggestion about the rule `NAME`")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.String(&since, "since", sinceHelp)
+	cmd.String(&name, "draft", "print a rule or exception for the suggestion about the rule `NAME`")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 

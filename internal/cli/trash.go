@@ -5,8 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
@@ -28,27 +27,27 @@ steer undo brings back all that one command took.
       --one-file-system     leave folders on other file systems
       --preserve-root[=all] refuse / (always so); with all, also mount points`
 
-func trashCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:                   "trash [FLAG]... [FILE]...",
-		Short:                 "Delete as rm does, but reversibly",
-		Long:                  trashHelp,
-		DisableFlagParsing:    true,
-		DisableFlagsInUseLine: true,
-		RunE:                  runTrash,
+func trashCommand() *cmdline.Command {
+	return &cmdline.Command{
+		Use:      "trash [FLAG]... [FILE]...",
+		Short:    "Delete as rm does, but reversibly",
+		Long:     trashHelp,
+		Parsing:  cmdline.NoFlags,
+		Operands: cmdline.AnyOperands,
+		Run:      runTrash,
 	}
 }
 
-func runTrash(cmd *cobra.Command, args []string) error {
+func runTrash(cmd *cmdline.Command, args []string) error {
 	options, err := trash.ParseArgs(args)
 	switch {
 	case err != nil:
-		cmd.PrintErrf("steer trash: %s\nTry 'steer trash --help' for more information.\n", text.Printable(err.Error()))
+		fmt.Fprintf(cmd.Err, "steer trash: %s\nTry 'steer trash --help' for more information.\n", text.Printable(err.Error()))
 		return exitCode(1)
 	case options.Help:
 		return cmd.Help()
 	case options.Version:
-		fmt.Fprintln(cmd.OutOrStdout(), "steer trash", version.Current().Version)
+		fmt.Fprintln(cmd.Out, "steer trash", version.Current().Version)
 		return nil
 	}
 	dir, err := os.Getwd()
@@ -61,7 +60,7 @@ func runTrash(cmd *cobra.Command, args []string) error {
 	}
 	batch := trash.NewBatch(dir, secret.Redact(strings.Join(words, " ")))
 	ok := batch.Remove(options, trash.Terminal{
-		In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Interactive: isTerminal(cmd.InOrStdin()),
+		In: cmd.In, Out: cmd.Out, Err: cmd.Err, Interactive: isTerminal(cmd.In),
 	})
 	if batch.Moved > 0 {
 		p := policy.Load(policy.Sources{Start: dir})

@@ -5,9 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/audit"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/workspace"
@@ -32,7 +31,7 @@ const (
 
 // trustRun is one run of the trust command.
 type trustRun struct {
-	cmd    *cobra.Command
+	cmd    *cmdline.Command
 	policy *policy.Policy
 	dir    string
 	out    io.Writer // for people; with --json it is stderr
@@ -40,20 +39,19 @@ type trustRun struct {
 	files  []trustedFile
 }
 
-func trustCommand() *cobra.Command {
+func trustCommand() *cmdline.Command {
 	var revoke, yes, asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "trust",
 		Short: "Accept what this project's config loosens",
 		Long: "trust shows each part of the .steer.toml files here that loosens the policy, and pins each file's hash for\n" +
 			"the repository and its worktrees. Any change to a file needs trust again. On a terminal it asks first.\n" +
 			"Agents are not allowed to run it.",
-		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			run := &trustRun{cmd: cmd, out: cmd.OutOrStdout(), yes: yes || !isTerminal(cmd.InOrStdin()),
+		Run: func(cmd *cmdline.Command, _ []string) (err error) {
+			run := &trustRun{cmd: cmd, out: cmd.Out, yes: yes || !isTerminal(cmd.In),
 				files: []trustedFile{}}
 			if asJSON {
-				run.out = cmd.ErrOrStderr()
+				run.out = cmd.Err
 			}
 			if run.policy, run.dir, err = policyHere(cmd); err != nil {
 				return err
@@ -64,7 +62,7 @@ func trustCommand() *cobra.Command {
 				err = run.trust()
 			}
 			if err == nil && asJSON {
-				err = printJSON(cmd.OutOrStdout(), run.files)
+				err = printJSON(cmd.Out, run.files)
 			}
 			for _, file := range run.files {
 				if err == nil && (file.Status == trustBroken || file.Status == trustDeclined) {
@@ -74,15 +72,15 @@ func trustCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw trust from the project files here")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Bool(&revoke, "revoke", "withdraw trust from the project files here")
+	cmd.Bool(&yes, "yes", "don't ask").Letter('y')
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 
 func (t *trustRun) trust() error {
 	t.policy.PendingTrust = nil // that is what the rest of the output is about
-	warnAboutPolicy(t.cmd.ErrOrStderr(), t.policy)
+	warnAboutPolicy(t.cmd.Err, t.policy)
 	for _, layer := range t.policy.Layers {
 		if layer.Kind != policy.Project {
 			continue
@@ -127,7 +125,7 @@ func (t *trustRun) confirm() bool {
 	if t.yes {
 		return true
 	}
-	return askYes(t.cmd.InOrStdin(), t.cmd.ErrOrStderr(), "Trust this file?")
+	return askYes(t.cmd.In, t.cmd.Err, "Trust this file?")
 }
 
 func (t *trustRun) revoke() error {
@@ -151,6 +149,6 @@ func (t *trustRun) log(detail string) {
 	entry := audit.Entry{Event: "trust", Cwd: t.dir, Workspace: workspace.Open(t.dir, workspace.Settings{}).Root,
 		Outcome: "allow", Policy: t.policy.Hash, Detail: detail}
 	if err := audit.Append(entry, t.policy.LogMaxBytes); err != nil {
-		fmt.Fprintln(t.cmd.ErrOrStderr(), "steer: the change stands, but was not logged:", text.Printable(err.Error()))
+		fmt.Fprintln(t.cmd.Err, "steer: the change stands, but was not logged:", text.Printable(err.Error()))
 	}
 }

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"example.com/steer/internal/audit"
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/undo"
@@ -18,42 +17,42 @@ import (
 
 type undoFlags struct{ list, dryRun, prune, json bool }
 
-func undoCommand() *cobra.Command {
+func undoCommand() *cmdline.Command {
 	var flags undoFlags
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "undo [ID]",
 		Short: "Bring back what a call destroyed",
 		Long: "Restore the latest, or the named, checkpoint or trashed item in this workspace.\n" +
 			"Repeat it to go further back. What it overwrites is saved, under an id that takes the undo back.",
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return runUndo(cmd, args, flags) },
+		Operands: cmdline.OptionalOperand,
+		Run:      func(cmd *cmdline.Command, args []string) error { return runUndo(cmd, args, flags) },
 	}
-	cmd.Flags().BoolVar(&flags.list, "list", false, "show what can be undone")
-	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the changes and their diff, and make none")
-	cmd.Flags().BoolVar(&flags.prune, "prune", false, "delete now what is past the retention limits")
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print JSON")
-	cmd.MarkFlagsMutuallyExclusive("list", "dry-run", "prune")
+	cmd.Bool(&flags.list, "list", "show what can be undone")
+	cmd.Bool(&flags.dryRun, "dry-run", "show the changes and their diff, and make none")
+	cmd.Bool(&flags.prune, "prune", "delete now what is past the retention limits")
+	cmd.Bool(&flags.json, "json", "print JSON")
+	cmd.Exclusive("list", "dry-run", "prune")
 	return cmd
 }
 
-func runUndo(cmd *cobra.Command, args []string, flags undoFlags) error {
+func runUndo(cmd *cmdline.Command, args []string, flags undoFlags) error {
 	if len(args) > 0 && (flags.list || flags.prune) {
 		return fmt.Errorf("--list and --prune take no id; steer undo --dry-run %s shows that entry", args[0])
 	}
-	dir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
-		return fmt.Errorf("cannot find the working folder: %w", err)
+		return err
 	}
 	history := undo.Open(dir)
 	for _, problem := range history.Problems {
-		cmd.PrintErrln("steer:", text.Printable(problem.Error()))
+		fmt.Fprintln(cmd.Err, "steer:", text.Printable(problem.Error()))
 	}
 	if flags.list {
-		return listUndo(cmd.OutOrStdout(), history, flags.json)
+		return listUndo(cmd.Out, history, flags.json)
 	}
 	p := policy.Load(policy.Sources{Start: dir})
 	if flags.prune {
-		return pruneUndo(cmd.OutOrStdout(), history.Workspace, retention(p), flags.json)
+		return pruneUndo(cmd.Out, history.Workspace, retention(p), flags.json)
 	}
 
 	var plan *undo.Plan
@@ -63,7 +62,7 @@ func runUndo(cmd *cobra.Command, args []string, flags undoFlags) error {
 		plan, err = history.Named(args[0])
 	}
 	if err != nil {
-		cmd.PrintErrln("steer:", text.Printable(err.Error()))
+		fmt.Fprintln(cmd.Err, "steer:", text.Printable(err.Error()))
 		return exitCode(1)
 	}
 	defer plan.Close()
@@ -72,18 +71,18 @@ func runUndo(cmd *cobra.Command, args []string, flags undoFlags) error {
 		var diff strings.Builder
 		plan.Diff(&diff, workspace.Open(dir, p.Settings).IsSecret)
 		report.Diff = diff.String()
-		return report.print(cmd.OutOrStdout(), flags.json)
+		return report.print(cmd.Out, flags.json)
 	}
 	report.UndoID, err = plan.Apply()
 	logRecovery(p, "undo", dir, history.Workspace, report.ID+": "+report.Command, err == nil)
 	if err != nil {
-		cmd.PrintErrln("steer:", text.PrintableLines(err.Error()))
+		fmt.Fprintln(cmd.Err, "steer:", text.PrintableLines(err.Error()))
 		if report.UndoID != "" {
-			cmd.PrintErrf("steer: the undo is incomplete; steer undo %s tries again, and steer undo %s takes it back\n", report.ID, report.UndoID)
+			fmt.Fprintf(cmd.Err, "steer: the undo is incomplete; steer undo %s tries again, and steer undo %s takes it back\n", report.ID, report.UndoID)
 		}
 		return exitCode(1)
 	}
-	return report.print(cmd.OutOrStdout(), flags.json)
+	return report.print(cmd.Out, flags.json)
 }
 
 type undoReport struct {

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/rule"
@@ -27,22 +26,21 @@ type validatedLayer struct {
 	Loaded bool        `json:"loaded"`
 }
 
-func validateCommand() *cobra.Command {
+func validateCommand() *cmdline.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "validate",
 		Short: "Check every config file, and run every rule's examples",
 		Long:  "validate prints each problem as file:line:col: text, and exits 1 if there is any.",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			v, err := validateHere(cmd)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), v)
+				err = printJSON(cmd.Out, v)
 			} else {
-				printValidation(cmd.OutOrStdout(), v)
+				printValidation(cmd.Out, v)
 			}
 			if err == nil && !v.OK {
 				return exitCode(1)
@@ -50,12 +48,12 @@ func validateCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().String("config", "", "check this `file` alone, without built-ins")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.String(nil, "config", "check this `file` alone, without built-ins").OfferFiles(".toml")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
 }
 
-func validateHere(cmd *cobra.Command) (validation, error) {
+func validateHere(cmd *cmdline.Command) (validation, error) {
 	p, _, err := policyHere(cmd)
 	if err != nil {
 		return validation{}, err

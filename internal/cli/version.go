@@ -2,26 +2,29 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
-	"github.com/spf13/cobra"
-
+	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/version"
 )
 
-func versionCommand() *cobra.Command {
+func versionCommand() *cmdline.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := &cmdline.Command{
 		Use:   "version",
 		Short: "Show which build of steer this is",
-		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Run: func(cmd *cmdline.Command, _ []string) error {
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), version.Current())
+				return printJSON(cmd.Out, version.Current())
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "steer version", version.Current())
-			return err
+			return printVersion(cmd.Out)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Bool(&asJSON, "json", "print JSON")
 	return cmd
+}
+
+func printVersion(out io.Writer) error {
+	_, err := fmt.Fprintln(out, "steer version", version.Current())
+	return err
 }
