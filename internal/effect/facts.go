@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
@@ -138,11 +137,6 @@ func (e *Effect) isVital() bool {
 		}
 	}
 	return ws.IsVital(e.real()) || workspace.IsSystemFolder(e.Path) || workspace.IsTempFolder(e.Path)
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && (address.IsLoopback() || address.IsUnspecified())
 }
 
 func (e *Effect) isSecret() (bool, error) {

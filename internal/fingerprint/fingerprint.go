@@ -5,11 +5,11 @@ package fingerprint
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"time"
@@ -54,7 +54,9 @@ type Change struct {
 // Take fingerprints the user's sensitive places and those of a workspace. With
 // wholeCheckout it adds the workspace's files, index and HEAD.
 func Take(ctx context.Context, ws *workspace.Workspace, wholeCheckout bool) (*Print, error) {
-	p := &Print{Salt: rand.Text(), Home: ws.Home, Workspace: ws.Root, wholeCheckout: wholeCheckout}
+	// A salt is stored in the open and need only be unique, so crypto/rand stays out of the hook's start.
+	salt := fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64())
+	p := &Print{Salt: salt, Home: ws.Home, Workspace: ws.Root, wholeCheckout: wholeCheckout}
 	return p.Again(ctx, ws)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/steer/internal/changeset"
+	"example.com/steer/internal/text"
 	"example.com/steer/internal/version"
 )
 
@@ -127,20 +128,7 @@ func (f Finding) sarif() sarifResult {
 		result.Level, result.Suppressions = "note", []sarifSuppression{{"external", f.Reason}}
 	}
 	place := &result.Locations[0].Physical
-	place.Artifact.URI = escapePath(f.File)
+	place.Artifact.URI = text.EncodePath(f.File)
 	place.Region.StartLine, place.Region.EndLine, place.Region.StartColumn, place.Region.EndColumn = f.Line, f.Line, 1, 2
 	return result
-}
-
-// escapePath makes a relative URI of a path. Importing net/url would slow the hook's start.
-func escapePath(path string) string {
-	var uri strings.Builder
-	for _, c := range []byte(path) {
-		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte("/-._~", c) >= 0 {
-			uri.WriteByte(c)
-		} else {
-			fmt.Fprintf(&uri, "%%%02X", c)
-		}
-	}
-	return uri.String()
 }

@@ -5,9 +5,9 @@ package run
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,7 +73,7 @@ func (r *Run) mainWorkspace() *workspace.Workspace {
 // openWorktree puts the worktree beside the checkout, where neither sees the other's files.
 func (r *Run) openWorktree(ctx context.Context) error {
 	if r.Branch == "" {
-		r.Branch = "steer-" + time.Now().Format("0102-150405") + "-" + strings.ToLower(rand.Text()[:4])
+		r.Branch = fmt.Sprintf("steer-%s-%04x", time.Now().Format("0102-150405"), rand.N(1<<16))
 	}
 	if _, err := r.main.Output(ctx, "check-ref-format", "refs/heads/"+r.Branch); err != nil || r.Branch[0] == '-' {
 		return fmt.Errorf("%q can't be the name of a branch; choose another --worktree", r.Branch)

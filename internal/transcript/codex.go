@@ -3,7 +3,6 @@ package transcript
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"path/filepath"
@@ -209,19 +208,14 @@ func commandText(command json.RawMessage) string {
 	return strings.Join(argv, " ")
 }
 
-// folderOf returns the path of a file URL. Linking net/url would slow the hook's start.
+// folderOf returns the path of a file URL.
 func folderOf(cwd string) string {
 	escaped, isURL := strings.CutPrefix(cwd, "file://")
 	if !isURL {
 		return cwd
 	}
-	parts := strings.Split(escaped, "%")
-	for i, part := range parts[1:] {
-		if b, err := hex.DecodeString(part[:min(len(part), 2)]); err == nil && len(b) == 1 {
-			parts[i+1] = string(b) + part[2:]
-		}
-	}
-	return filepath.FromSlash(strings.Join(parts, ""))
+	path, _ := text.DecodePath(escaped)
+	return filepath.FromSlash(path)
 }
 
 func patchOf(changes map[string]fileChange) string {

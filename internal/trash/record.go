@@ -3,7 +3,6 @@ package trash
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"example.com/steer/internal/state"
+	"example.com/steer/internal/text"
 )
 
 const (
@@ -95,11 +95,11 @@ func (i Item) writeRecord() error {
 	if i.bin.top != "" && Within(path, i.bin.top) {
 		path, _ = filepath.Rel(i.bin.top, path)
 	}
-	record := fmt.Sprintf("[Trash Info]\nPath=%s\nDeletionDate=%s\n", encode(path), i.Time.Local().Format("2006-01-02T15:04:05")) +
+	record := fmt.Sprintf("[Trash Info]\nPath=%s\nDeletionDate=%s\n", text.EncodePath(path), i.Time.Local().Format("2006-01-02T15:04:05")) +
 		fmt.Sprintf("X-Steer-Version=%d\nX-Steer-Id=%s\nX-Steer-Time=%s\nX-Steer-Size=%d\nX-Steer-Workspace=%s\nX-Steer-Command=%s\n",
-			recordVersion, i.ID, i.Time.UTC().Format(time.RFC3339Nano), i.Size, encode(i.Workspace), encode(i.Command))
+			recordVersion, i.ID, i.Time.UTC().Format(time.RFC3339Nano), i.Size, text.EncodePath(i.Workspace), text.EncodePath(i.Command))
 	if i.Undoes != "" {
-		record += "X-Steer-Undoes=" + encode(i.Undoes) + "\n"
+		record += "X-Steer-Undoes=" + text.EncodePath(i.Undoes) + "\n"
 	}
 	return createFile(i.recordPath(), record)
 }
@@ -107,8 +107,6 @@ func (i Item) writeRecord() error {
 func (i Item) syncRecord() error {
 	return errors.Join(syncPath(i.recordPath()), syncPath(i.bin.records))
 }
-
-func encode(s string) string { return (&url.URL{Path: s}).EscapedPath() }
 
 func readRecord(from bin, name string) (Item, error) {
 	item := Item{bin: from, name: name}
@@ -120,7 +118,9 @@ func readRecord(from bin, name string) (Item, error) {
 	for line := range strings.SplitSeq(string(data), "\n") {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\r"), "=")
 		if _, seen := values[key]; !seen {
-			values[key], _ = url.PathUnescape(value)
+			if decoded, wellFormed := text.DecodePath(value); wellFormed {
+				values[key] = decoded
+			}
 		}
 	}
 	version, err := strconv.Atoi(values["X-Steer-Version"])

@@ -1,9 +1,11 @@
 package undo
 
 import (
+	"fmt"
 	"io/fs"
-	"net/url"
 	"time"
+
+	"example.com/steer/internal/text"
 )
 
 // formatVersion is the version of the manifests that this steer writes.
@@ -40,13 +42,16 @@ type manifest struct {
 type raw string
 
 func (r raw) MarshalText() ([]byte, error) {
-	return []byte((&url.URL{Path: string(r)}).EscapedPath()), nil
+	return []byte(text.EncodePath(string(r))), nil
 }
 
 func (r *raw) UnmarshalText(encoded []byte) error {
-	decoded, err := url.PathUnescape(string(encoded))
+	decoded, wellFormed := text.DecodePath(string(encoded))
+	if !wellFormed {
+		return fmt.Errorf("the name %q has a stray %%", encoded)
+	}
 	*r = raw(decoded)
-	return err
+	return nil
 }
 
 type kind string

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Each of these does work at start-up, and so on every tool call. With net or
+// os/user, a plain `go install` would also make a binary that loads libc.
+func TestLinksNothingSlowToStart(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	linked := strings.Fields(string(out))
+	if !slices.Contains(linked, "example.com/steer/internal/guard") {
+		t.Fatalf("go list printed %q", out)
+	}
+	for _, slow := range []string{"runtime/cgo", "net", "net/netip", "os/user", "crypto/rand", "math/big", "text/template", "flag"} {
+		if slices.Contains(linked, slow) {
+			t.Errorf("steer links %s", slow)
+		}
+	}
+}
