@@ -13,6 +13,7 @@ import (
 	"example.com/steer/internal/effect"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/host"
+	"example.com/steer/internal/hugepage"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/undo"
 )
@@ -32,7 +33,7 @@ func Hook(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func newHook() *hook {
-	return &hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess, save: undo.Save}
+	return &hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess, save: undo.Save, warmUp: hugepage.Renew}
 }
 
 type saveFunc func(workspace string, c *call.Call, d call.Destruction, l undo.Limits, asked ...*git.Repo) (id string, err error)
@@ -43,6 +44,7 @@ type hook struct {
 	stdinBudget, totalBudget time.Duration
 	save                     saveFunc
 	assess                   func(*Guard, *call.Call) Judgement
+	warmUp                   func()
 
 	flags
 	started   time.Time
@@ -68,6 +70,10 @@ func (h *hook) run(args []string, stdin io.Reader, stdout, stderr io.Writer) int
 	}
 	if len(answer.Stderr) > 0 {
 		_, _ = stderr.Write(answer.Stderr)
+	}
+	// A host that tires of waiting lets the call run, so only one that may run can risk a delay.
+	if h.outcome.Action == call.Allow && time.Since(h.started) < h.totalBudget/10 {
+		h.warmUp()
 	}
 	return answer.Exit
 }

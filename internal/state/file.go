@@ -36,6 +36,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrNotRegular}
 	case info.Size() > limit:
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w (over %d bytes)", ErrTooLarge, limit)}
+	case info.Size() == 0:
+		return []byte{}, nil
 	}
 	file, err := OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
