@@ -23,11 +23,18 @@ func collapse(path string) error {
 	if err != nil {
 		return err
 	}
-	// The kernel takes only whole pages and, in older versions, only executable mappings.
-	size := min(info.Size(), loaded) / pageSize * pageSize
-	mapping, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE)
+	// One page at a time, so that the call's peak memory grows by no more.
+	for offset := int64(0); offset+pageSize <= min(info.Size(), loaded); offset += pageSize {
+		err = errors.Join(err, collapsePage(file, offset))
+	}
+	return err
+}
+
+func collapsePage(file *os.File, offset int64) error {
+	// Older kernels collapse only executable mappings.
+	page, err := unix.Mmap(int(file.Fd()), offset, pageSize, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE)
 	if err != nil {
 		return err
 	}
-	return errors.Join(unix.Madvise(mapping, unix.MADV_COLLAPSE), unix.Munmap(mapping))
+	return errors.Join(unix.Madvise(page, unix.MADV_COLLAPSE), unix.Munmap(page))
 }
