@@ -185,6 +185,7 @@ func TestLimits(t *testing.T) {
 		"x=$(ls f{1..9000}); cat" + strings.Repeat(" $x", 400):       "expands to over",
 		"rsync a{1..9000} $(ls f{1..9000})":                          "expands to over",
 		"find a{1..9000}" + strings.Repeat(" -print", 250):           "expands to over",
+		strings.Repeat("mv a b; rm -r b; ", 2000):                    "build on earlier ones",
 		"f() { f; f; }; f":                                           "calls itself",
 		"x='eval $x'; eval $x":                                       "calls itself",
 		"git -c alias.a=b -c alias.b=a a":                            "calls itself",
@@ -204,6 +205,9 @@ func TestLongCommandsAreJudgedToTheEnd(t *testing.T) {
 		"list":     strings.Repeat("true && ", 20_000),
 		"pipeline": strings.Repeat("a | ", 20_000),
 		"data":     "cat <<'E'\n" + strings.Repeat("$(((", 50_000) + "\nE\n",
+		"cd":       strings.Repeat("cd src && ls\n", 5000),
+		"mkdir":    strings.Repeat("mkdir -p x && cd x\n", 5000),
+		"commits":  strings.Repeat("git add -A && git commit -m x\n", 5000),
 		"broken":   strings.Repeat("a 'b (\n", 2001),
 	} {
 		if a := mustImagine(t, command+"last"); a.Segments[len(a.Segments)-1].Head != "last" {

@@ -212,7 +212,7 @@ func (a *analyser) add(e *Effect, by *Segment) *Effect {
 	}
 	e.vacated = a.disk.isDeleted(e.target.key())
 	if a.runner.Step(1); e.destroys() {
-		a.runner.Spend(256 * e.moves) // its loss is traced back through each
+		a.runner.Revisit(256 * e.moves) // its loss is traced back through each
 		e.spared = a.sparedAt(e.Path)
 	}
 	if by != nil {

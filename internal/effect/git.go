@@ -178,8 +178,12 @@ func (in *invocation) git() {
 	} else {
 		g.state = in.repoState("elsewhere " + g.dir)
 	}
-	in.runner.Spend(64 * (len(g.state.switches) + len(g.state.merged) + len(g.state.created) + len(g.state.staged))) // each is gone through again
 	command := in.Subcommand[0]
+	earlier := len(g.state.switches) + len(g.state.merged) + len(g.state.created)
+	if !has("add commit status diff log", command) {
+		earlier += len(g.state.staged)
+	}
+	in.runner.Revisit(64 * earlier)
 	g.state.fetched = g.state.fetched || has("fetch pull remote", command)
 	g.markEditor(command)
 	if g.query(command) {

@@ -84,7 +84,7 @@ func (g *gitRun) newlyIgnored() func(file string) bool {
 // writtenFiles returns what the call has written so far to the files of a pathspec.
 func (g *gitRun) writtenFiles(spec pathspec) map[string]string {
 	written := map[string]string{}
-	if g.checkout == nil || !g.runner.Spend(256*len(g.disk.files)) {
+	if g.checkout == nil || !g.runner.Revisit(256*len(g.disk.files)) {
 		return written
 	}
 	for file, content := range g.disk.files {

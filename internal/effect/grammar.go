@@ -211,6 +211,9 @@ func (a *analyser) parse(program string, args []shell.Word) arguments {
 			parsed.operands = append(parsed.operands, args[i:]...)
 			break
 		}
+		if parsed.operands == nil {
+			parsed.operands = make([]shell.Word, 0, len(args)-i)
+		}
 		parsed.operands = append(parsed.operands, args[i])
 	}
 	return parsed

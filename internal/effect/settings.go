@@ -50,7 +50,7 @@ func (e *Effect) settingsFlaws() []string {
 	ws := e.analysis.Workspace
 	if e.Kind == kindDelete {
 		files := []string{e.Path}
-		if e.Recursive {
+		if e.Recursive && ws.IsDir(e.Path) {
 			for _, name := range steerRegistrations {
 				files = append(files, path.Join(e.Path, name))
 			}

@@ -78,8 +78,8 @@ func shield(work func() error) (err error) {
 }
 
 // before abandons work that has not ended by a deadline, since a hook that
-// times out lets the call run. It costs a goroutine and a timer.
-func before[T any](deadline time.Time, late error, work func() (T, error)) (T, error) {
+// times out lets the call run, or when giveUp brings an error. It costs a goroutine and a timer.
+func before[T any](deadline time.Time, late error, giveUp <-chan error, work func() (T, error)) (T, error) {
 	var value, none T
 	done := make(chan error, 1)
 	go func() {
@@ -91,6 +91,8 @@ func before[T any](deadline time.Time, late error, work func() (T, error)) (T, e
 	select {
 	case err := <-done:
 		return value, err
+	case err := <-giveUp:
+		return none, err
 	case <-time.After(time.Until(deadline)):
 		return none, late
 	}

@@ -169,6 +169,25 @@ func TestJudgingALargeCallHasADeadline(t *testing.T) {
 	w.pre("claude", strings.Repeat("x", largePayload)).is("deny", "longer than the host would wait")
 }
 
+func TestAnalysisThatOutgrowsAMemoryCap(t *testing.T) {
+	w := newWorld(t, rules)
+	long := "zap " + strings.Repeat("x", largePayload)
+	w.tweak = func(h *hook) { h.memoryRoom = func() (int64, bool) { return 1 << 30, true } }
+	w.pre("claude", long).is("deny", "no-zap")
+
+	w.tweak = func(h *hook) {
+		room := int64(200 << 20)
+		h.memoryRoom = func() (int64, bool) { room -= 50 << 20; return room, true }
+		h.assess = func(*Guard, *call.Call) Judgement { <-t.Context().Done(); return Judgement{} }
+	}
+	w.pre("claude", long).is("deny", "more memory than ulimit allows")
+}
+
+func TestARewriteThatPassesALimitSaysSo(t *testing.T) {
+	w := newWorld(t, rules)
+	w.pre("claude", "build "+strings.Repeat("x", 1<<20-len("build "))).is("deny", "once rewritten, the command is over 1 MiB")
+}
+
 func TestStdinThatStaysOpen(t *testing.T) {
 	w := newWorld(t, rules)
 	payload := w.shellPayload("claude", "zap")

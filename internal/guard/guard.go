@@ -4,6 +4,7 @@
 package guard
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -121,6 +122,9 @@ func (g *Guard) decide(j *Judgement) (err error) {
 	var again policy.Decision
 	j.rewritten, again, err = g.consult(withInput(c, j.set))
 	addHits(&j.Decision, again)
+	if limit, ok := errors.AsType[*call.LimitError](err); ok {
+		return &call.LimitError{Limit: "once rewritten, " + limit.Limit}
+	}
 	return err
 }
 

@@ -33,7 +33,10 @@ func Hook(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func newHook() *hook {
-	return &hook{stdinBudget: stdinBudget, totalBudget: totalBudget, assess: (*Guard).assess, save: undo.Save, warmUp: hugepage.Renew}
+	return &hook{
+		stdinBudget: stdinBudget, totalBudget: totalBudget,
+		assess: (*Guard).assess, save: undo.Save, memoryRoom: memoryRoom, warmUp: hugepage.Renew,
+	}
 }
 
 type saveFunc func(workspace string, c *call.Call, d call.Destruction, l undo.Limits, asked ...*git.Repo) (id string, err error)
@@ -44,6 +47,7 @@ type hook struct {
 	stdinBudget, totalBudget time.Duration
 	save                     saveFunc
 	assess                   func(*Guard, *call.Call) Judgement
+	memoryRoom               func() (bytes int64, capped bool)
 	warmUp                   func()
 
 	flags
@@ -96,13 +100,19 @@ func (h *hook) judge(args []string, stdin io.Reader) error {
 	}
 	if !g.brief || errors.Is(h.judgement.Err, effect.ErrNotBrief) {
 		g.brief = false
-		late := &call.LimitError{Limit: "analysing it takes longer than the host would wait"}
-		if h.judgement, err = before(h.deadline(), late, func() (Judgement, error) { return h.assess(g, c), nil }); err != nil {
+		if h.judgement, err = h.assessAtLength(g, c); err != nil {
 			return err
 		}
 	}
 	h.outcome = g.settle(&h.judgement, h)
 	return nil
+}
+
+func (h *hook) assessAtLength(g *Guard, c *call.Call) (Judgement, error) {
+	exhausted, stop := watchMemory(h.memoryRoom)
+	defer stop()
+	late := &call.LimitError{Limit: "analysing it takes longer than the host would wait"}
+	return before(h.deadline(), late, exhausted, func() (Judgement, error) { return h.assess(g, c), nil })
 }
 
 // receive reads the arguments and the payload. Whatever is wrong with them, it

@@ -45,7 +45,7 @@ func (h *hook) checkpoint(a *effect.Analysis) (call.Destruction, error) {
 		return d, err
 	}
 	limits := undo.Limits{MaxAge: h.guard.Policy.Undo.MaxAge, MaxBytes: h.guard.Policy.Undo.MaxBytes}
-	_, err = before(h.deadline(), errSlowCheckpoint, func() (string, error) {
+	_, err = before(h.deadline(), errSlowCheckpoint, nil, func() (string, error) {
 		return h.save(h.guard.Workspace.Root, h.call, d, limits, a.Workspace.Repos()...)
 	})
 	return d, err

@@ -106,6 +106,9 @@ func (r *Runner) eval(wrapper string, script Word) outcome {
 	return result
 }
 
+// deepestDir is the depth past which a folder is taken as unknown, or a chain of cd would take quadratic time.
+const deepestDir = 64
+
 // changeDir can fail, and leave later commands where they were, only if the
 // folder isn't there.
 func (r *Runner) changeDir(operands []Word) outcome {
@@ -127,7 +130,9 @@ func (r *Runner) changeDir(operands []Word) outcome {
 	case from != "":
 		to = path.Join(from, string(target))
 	}
-	r.Spend(len(to))
+	if r.Spend(len(to)); strings.Count(to, "/") > deepestDir {
+		to = ""
+	}
 	result := succeeded
 	if to != "" && Text(to).Known() && !r.system.CanEnter(to) {
 		result = r.mayFail()

@@ -34,11 +34,17 @@ func (r *Runner) settle(o outcome) { r.vars.blur(o.failure) }
 
 // sequence follows statements in order. What comes after an exit is still
 // followed, since judging too much is the safe side.
-func (r *Runner) sequence(stmts []*syntax.Stmt) outcome {
-	result, halted := succeeded, goesOn
+func (r *Runner) sequence(stmts []*syntax.Stmt) outcome { return r.follow(stmts, false) }
+
+// follow can drop each statement from the list once it is done, so that a long script's tree is freed as it goes.
+func (r *Runner) follow(stmts []*syntax.Stmt, drop bool) outcome {
+	result, halted, afterList := succeeded, goesOn, false
 	for i, stmt := range stmts {
-		if i > 0 && (!r.errexit || isList(stmts[i-1])) {
+		if i > 0 && (!r.errexit || afterList) {
 			r.settle(result)
+		}
+		if afterList = isList(stmt); drop {
+			stmts[i] = nil
 		}
 		if result = r.statement(stmt); halted == goesOn {
 			halted = result.halt

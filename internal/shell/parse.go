@@ -78,11 +78,10 @@ func (r *Runner) script(src *source) outcome {
 		if errors.Is(err, errTooDeep) {
 			r.Refuse("the command is nested over 100 deep")
 		}
-		result := r.sequence(stmts)
 		if err == nil {
-			return result
+			return r.follow(stmts, true)
 		}
-		r.settle(result)
+		r.settle(r.sequence(stmts))
 		if r.unparsed == "" {
 			r.unparsed = Text(err.Error()).Fill("…")
 		}

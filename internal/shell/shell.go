@@ -238,9 +238,16 @@ func (r *Runner) Step(n int) bool {
 }
 
 // Spend counts n bytes of text against the limit, and reports whether to go on.
-func (r *Runner) Spend(n int) bool {
+func (r *Runner) Spend(n int) bool { return r.charge(n, "the command expands to over 64 MiB of text") }
+
+// Revisit is Spend for going through earlier commands again, at about the cost of n bytes.
+func (r *Runner) Revisit(n int) bool {
+	return r.charge(n, "too many of its commands build on earlier ones")
+}
+
+func (r *Runner) charge(n int, limit string) bool {
 	if r.bytes -= n; r.bytes < 0 {
-		r.Refuse("the command expands to over 64 MiB of text")
+		r.Refuse(limit)
 	}
 	return r.goesOn()
 }
