@@ -113,6 +113,7 @@ func endOfExec(words []string, start int) int {
 
 func (in *invocation) filtered(starts []shell.Word, words []string, action int) []target {
 	var targets []target
+	follows := slices.Contains(in.Args, "-L") || slices.Contains(in.Args, "-H")
 	for _, start := range starts {
 		for _, t := range in.targetsOf(start) {
 			written := start.String()
@@ -120,7 +121,7 @@ func (in *invocation) filtered(starts []shell.Word, words []string, action int) 
 				written = strings.TrimPrefix(t.path, in.cmd.Dir+"/")
 			}
 			t.wildcard, t.emptied = true, ""
-			t.slash = t.slash || slices.Contains(in.Args, "-L") || slices.Contains(in.Args, "-H")
+			t.slash = t.slash || follows
 			t.filter = &filter{root: t.path, written: written, words: words, action: action}
 			targets = append(targets, t)
 		}

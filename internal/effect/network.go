@@ -255,13 +255,17 @@ func (in *invocation) remoteCopy(name string, operands []shell.Word) {
 		in.send(destination.Text, in.read(sources, howFile))
 		return
 	}
+	mirrors := slices.ContainsFunc(in.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--del") })
 	for _, to := range in.targetsOf(destination) {
 		for _, from := range sources {
+			if !in.runner.Step(1) {
+				return
+			}
 			into := to
 			if name := from.String(); (in.isDir(to) || to.slash) && !strings.HasSuffix(name, "/") && name != "." {
 				into = to.child(path.Base(name[strings.LastIndexByte(name, ':')+1:]))
 			}
-			if slices.ContainsFunc(in.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--del") }) {
+			if mirrors {
 				in.mirror(into)
 			}
 			if isRemotePath(from) {
