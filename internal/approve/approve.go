@@ -10,6 +10,7 @@ import (
 
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/effect"
+	"example.com/steer/internal/fspath"
 )
 
 // Safe reports whether every part of a shell call only reads inside the
@@ -20,7 +21,7 @@ func Safe(a *effect.Analysis, packageScripts bool) bool {
 	if c.Tool != call.Shell || a.Unparsed != "" || len(a.Segments) == 0 || leavesSandbox(c) || !plainSyntax(c.Command) {
 		return false
 	}
-	root := resolve(a.Workspace.Root)
+	root := fspath.Resolve(a.Workspace.Root)
 	for _, e := range a.Effects {
 		discards := e.Kind == "write" && e.Path == "/dev/null"
 		if !discards && (e.Kind != "read" || e.Path == "" || !(place{root, root}).holds(e.Path)) {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"example.com/steer/internal/fspath"
 )
 
 const (
@@ -25,8 +27,7 @@ func (p place) absolute(path string) string {
 
 // holds reports whether a path lands inside the workspace.
 func (p place) holds(path string) bool {
-	rest, err := filepath.Rel(p.root, resolve(p.absolute(path)))
-	return err == nil && filepath.IsLocal(rest) && !strings.HasPrefix(path, "~")
+	return fspath.Within(fspath.Resolve(p.absolute(path)), p.root) && !strings.HasPrefix(path, "~")
 }
 
 // mayHold is holds for a word that is probably no path: it passes if no such file exists.
@@ -84,14 +85,4 @@ func (p place) matches(dir, pattern string) []string {
 		}
 	}
 	return found
-}
-
-// resolve follows the symlinks in as much of an absolute path as exists.
-func resolve(path string) string {
-	for end := len(path); end > 0; end = strings.LastIndex(path[:end], separator) {
-		if existing, err := filepath.EvalSymlinks(path[:end]); err == nil {
-			return filepath.Join(existing, path[end:])
-		}
-	}
-	return filepath.Clean(path)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 	"example.com/steer/internal/workspace"
@@ -88,7 +89,7 @@ func (g *gitRun) writtenFiles(spec pathspec) map[string]string {
 		return written
 	}
 	for file, content := range g.disk.files {
-		if file = g.Workspace.ResolveParent(file); !content.deleted && workspace.Within(file, g.checkout.Root) && spec.matches(file) {
+		if file = g.Workspace.ResolveParent(file); !content.deleted && fspath.Within(file, g.checkout.Root) && spec.matches(file) {
 			written[file] = shell.Text(content.content.String()).Fill("")
 		}
 	}

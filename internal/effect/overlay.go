@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/workspace"
 )
 
@@ -128,7 +129,7 @@ func (a *analyser) CanEnter(dir string) bool {
 // location returns where a file is after some moves.
 func location(file string, moves []move) string {
 	for _, m := range moves {
-		if workspace.Within(file, m.from) {
+		if fspath.Within(file, m.from) {
 			file = m.to + file[len(m.from):]
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
@@ -84,7 +85,7 @@ func (t *tail) Write(p []byte) (int, error) {
 // locate finds where a project file names a check.
 func (p *Policy) locate(command string) (file string, line int) {
 	for _, project := range p.project {
-		if relative, err := filepath.Rel(p.root, project.Path); err == nil && filepath.IsLocal(relative) {
+		if relative, within := fspath.Relative(project.Path, p.root); within {
 			if before, _, found := bytes.Cut(project.Data, []byte(command)); found {
 				return filepath.ToSlash(relative), 1 + bytes.Count(before, []byte("\n"))
 			}

@@ -18,6 +18,7 @@ import (
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/changeset"
 	"example.com/steer/internal/effect"
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/state"
@@ -79,8 +80,8 @@ func projectFiles(ctx context.Context, repo *git.Repo, dir, commit string) ([]po
 	var files []policy.File
 	for {
 		file := policy.File{Path: filepath.Join(dir, state.ProjectConfigName)}
-		relative, err := filepath.Rel(repo.Root, file.Path)
-		if err == nil && filepath.IsLocal(relative) {
+		var err error
+		if relative, within := fspath.Relative(file.Path, repo.Root); within {
 			file.Data, err = committedFile(ctx, repo, commit, filepath.ToSlash(relative), true)
 		} else {
 			file.Data, err = state.ReadFile(file.Path, maxConfigSize)

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/state"
 )
@@ -101,20 +102,8 @@ func Plan(repo *git.Repo, steerPath string, failClosed, uninstall bool) ([]Chang
 // shared reports whether a folder lies among the files that may be committed,
 // where a path of this machine doesn't belong.
 func shared(repo *git.Repo, dir string) bool {
-	inside := func(parent string) bool {
-		relative, err := filepath.Rel(resolved(parent), resolved(dir))
-		return err == nil && filepath.IsLocal(relative)
-	}
-	return inside(repo.Root) && !inside(repo.CommonDir)
-}
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
+	dir = fspath.Resolve(dir)
+	return fspath.Within(dir, fspath.Resolve(repo.Root)) && !fspath.Within(dir, fspath.Resolve(repo.CommonDir))
 }
 
 // hook names the files of one hook.

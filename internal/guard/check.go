@@ -109,7 +109,7 @@ func (g *Guard) report(j Judgement) Report {
 		HeldBack: []string{}, PendingTrust: append([]string{}, g.Policy.PendingTrust...),
 	}
 	if j.Action != call.Deny {
-		r.Rewrite = secret.Redact(correction(j.set))
+		r.Rewrite = secret.Redact(call.Spell(j.set))
 	}
 	if j.Observed != call.Allow {
 		r.Observed = j.Observed.String()

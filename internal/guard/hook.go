@@ -161,7 +161,7 @@ func (h *hook) log() error {
 	entry := audit.Entry{
 		Host: c.Host, Event: string(c.Event), SessionID: c.SessionID, CallID: c.ID, Cwd: c.Dir, Start: c.Start, Role: c.Role,
 		ToolName: c.Tool, HostTool: c.HostTool, ToolInput: c.Input, Deletes: c.Deletes,
-		Outcome: out.Action.String(), Rules: j.Rules, Rewritten: correction(out.Set), Stateful: j.Stateful,
+		Outcome: out.Action.String(), Rules: j.Rules, Rewritten: call.Spell(out.Set), Stateful: j.Stateful,
 		Code: out.code, Granted: out.granted, Detail: out.detail,
 	}
 	if h.failed {

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (s *settlement) denial(code string) string {
 	case action == call.Ask && !s.abilities.Ask:
 		lines = append(lines, "This needs a person's approval, and this host can't ask for it.")
 	case action != call.Deny:
-		lines = append(lines, "This host can't rewrite a call. Run this instead: "+clean(correction(s.set), maxCallBytes))
+		lines = append(lines, "This host can't rewrite a call. "+clean(call.Instead(s.set), maxCallBytes))
 	}
 	switch {
 	case code != "":
@@ -44,7 +43,7 @@ func (s *settlement) denial(code string) string {
 func (s *settlement) question() string {
 	lines := s.explanation()
 	if s.rewritten != nil {
-		lines = append(lines, "If approved, it runs as: "+clean(correction(s.set), maxCallBytes))
+		lines = append(lines, "If approved, it runs as: "+clean(call.Spell(s.set), maxCallBytes))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -82,18 +81,6 @@ func (s *settlement) note() string {
 // PendingTrust says that project files wait for `steer trust`.
 func PendingTrust(files []string) string {
 	return "trust is pending for " + strings.Join(files, ", ") + ": what it loosens applies once the user has run `steer trust`"
-}
-
-// correction words a rewrite: the new command or, for other tools, the new fields.
-func correction(set map[string]any) string {
-	if command, ok := set["command"].(string); ok && len(set) == 1 {
-		return command
-	}
-	if len(set) == 0 {
-		return ""
-	}
-	fields, _ := json.Marshal(set) // they were decoded from TOML
-	return string(fields)
 }
 
 // hitLines gives a line to each hit: "steer: RULE: what it saw. What to do instead."

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"example.com/steer/internal/call"
-	"example.com/steer/internal/state"
 )
 
 var copilot = Host{
@@ -144,7 +143,7 @@ func copilotSettings(project string) []string {
 
 func copilotTrusts(project string) bool {
 	folders := settingsNaming("trustedFolders", under(copilotFolder(), "config.json")).texts("trustedFolders")
-	return slices.ContainsFunc(folders, func(folder string) bool { return holds(state.RealPath(folder), state.RealPath(project)) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return covers(folder, project) })
 }
 
 func copilotServers(start string) []serverList {

@@ -57,7 +57,7 @@ func (h *Host) safe(c *call.Call, v call.Verdict) call.Verdict {
 		case v.Action == call.Ask && !h.abilities.Ask:
 			v.Action = call.Deny
 		case v.Action != call.Deny && len(v.Set) > 0 && !canRewrite:
-			v.Action, v.Reason = call.Deny, "steer can't rewrite this call here; make it again with "+corrections(v.Set)
+			v.Action, v.Reason = call.Deny, "steer can't rewrite this call here. "+call.Instead(v.Set)
 		case h.abilities.Notes != call.NoteBeforeCall:
 			v.Note = ""
 		}
@@ -76,13 +76,6 @@ func (h *Host) safe(c *call.Call, v call.Verdict) call.Verdict {
 
 // dialectFixedInput marks an event whose answer has no place for a rewrite.
 const dialectFixedInput = "fixed-input"
-
-func corrections(set map[string]any) string {
-	if command, ok := set["command"].(string); ok && len(set) == 1 {
-		return "this command: " + command
-	}
-	return "these fields: " + strings.TrimSpace(string(marshal(set)))
-}
 
 // isBeforeTool also holds for an unknown event, which has to be stopped like one.
 func isBeforeTool(c *call.Call) bool {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/steer/internal/call"
-	"example.com/steer/internal/state"
 )
 
 var gemini = Host{
@@ -150,7 +149,7 @@ func geminiTrusts(project string) bool {
 		if level == "TRUST_PARENT" {
 			covered = filepath.Dir(folder)
 		}
-		if holds(state.RealPath(covered), state.RealPath(project)) && len(folder) > len(nearest) {
+		if covers(covered, project) && len(folder) > len(nearest) {
 			trusted, nearest = level != "DO_NOT_TRUST", folder
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/state"
 )
@@ -118,8 +119,8 @@ func checkoutRoot(start string) string {
 	return start
 }
 
-// holds reports whether path is folder or lies inside it.
-func holds(folder, path string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
+// covers reports whether trust in a folder reaches a project.
+func covers(folder, project string) bool {
+	_, within := fspath.Relative(state.RealPath(project), state.RealPath(folder))
+	return within
 }

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -141,25 +140,16 @@ func (r *rewrite) precedence() int {
 
 // correction gives the model the call that a rewrite would have made.
 func correction(set map[string]any, r *rewrite) string {
-	command, ok := set["command"].(string)
-	switch {
-	case len(set) == 0:
+	if len(set) == 0 {
 		return r.guidance()
-	case ok && len(set) == 1:
-		return "Run this instead: " + secret.Redact(command)
 	}
-	return fieldGuidance(set)
-}
-
-func fieldGuidance(set map[string]any) string {
-	fields, _ := json.Marshal(set) // parsing has refused what JSON can't hold
-	return "Call it again with " + secret.Redact(string(fields)) + "."
+	return secret.Redact(call.Instead(set))
 }
 
 // guidance says in words what the rewrite would have done.
 func (r *rewrite) guidance() string {
 	if len(r.edits) == 0 {
-		return fieldGuidance(r.set)
+		return secret.Redact(call.Instead(r.set))
 	}
 	edit := r.edits[0]
 	var steps []string

@@ -12,6 +12,7 @@ import (
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/call"
 	"example.com/steer/internal/effect"
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/rule"
 	"example.com/steer/internal/state"
@@ -106,7 +107,7 @@ func (w *Workaround) requestBlock(s *effect.Segment, shared aim) string {
 func example(e *audit.Entry) string {
 	command, _ := e.ToolInput["command"].(string)
 	path, _ := e.ToolInput["path"].(string)
-	if inside, err := filepath.Rel(e.Workspace, path); err == nil && filepath.IsLocal(inside) {
+	if inside, within := fspath.Relative(path, e.Workspace); within {
 		path = filepath.ToSlash(inside)
 	}
 	switch {

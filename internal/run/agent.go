@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/worktree"
 )
 
@@ -34,7 +35,7 @@ func findProgram(name string) (string, error) {
 // signal is 128 plus its number. Signals go to the agent, and steer outlives it.
 func (r *Run) Agent(t Terminal) (int, error) {
 	program := r.program
-	if inside, err := filepath.Rel(r.main.Root, program); err == nil && filepath.IsLocal(inside) {
+	if inside, within := fspath.Relative(program, r.main.Root); within {
 		if own, err := exec.LookPath(filepath.Join(r.Dir, inside)); err == nil {
 			program = own // the checkout's copy of a script would work on the checkout
 		}

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/text"
 )
@@ -41,7 +42,7 @@ func (e *NoTrashError) Error() string {
 // NewBatch starts a batch for a command that runs in dir. The command must
 // already be redacted.
 func NewBatch(dir, command string) *Batch {
-	dir = Resolve(dir)
+	dir = fspath.Resolve(dir)
 	origin := Origin{ID: NewID(), Time: time.Now(), Workspace: WorkspaceOf(dir), Command: text.Shorten(command, maxCommandBytes)}
 	return &Batch{Origin: origin, dir: dir, macOS: runtime.GOOS == "darwin", ready: map[string]error{}}
 }
@@ -105,12 +106,12 @@ func (b *Batch) bins(path string) func(func(bin) bool) {
 // fallbackFolders runs from the workspace's root down to the working folder,
 // since a sandbox may open only a part of the checkout.
 func (b *Batch) fallbackFolders(path string) []string {
-	if Within(b.Workspace, path) {
+	if fspath.Within(b.Workspace, path) {
 		return []string{filepath.Dir(path)}
 	}
 	var folders []string
 	for dir := b.dir; ; dir = filepath.Dir(dir) {
-		if !Within(dir, path) {
+		if !fspath.Within(dir, path) {
 			folders = append(folders, dir)
 		}
 		if dir == b.Workspace || dir == filepath.Dir(dir) {
@@ -121,7 +122,7 @@ func (b *Batch) fallbackFolders(path string) []string {
 }
 
 func (b *Batch) prepare(to bin, path string) error {
-	if Within(to.files, path) || Within(to.records, path) {
+	if fspath.Within(to.files, path) || fspath.Within(to.records, path) {
 		return errors.New("that trash lies inside it")
 	}
 	err, tried := b.ready[to.dir]

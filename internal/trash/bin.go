@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/state"
 )
 
@@ -32,14 +33,14 @@ func homeBin(macOS bool) (bin, error) {
 		if err != nil {
 			return bin{}, err
 		}
-		return freeDesktopBin(Resolve(filepath.Join(data, "Trash")), ""), nil
+		return freeDesktopBin(fspath.Resolve(filepath.Join(data, "Trash")), ""), nil
 	}
 	records, err := state.Path("trash", "info")
 	if err != nil || state.Home() == "" {
 		return bin{}, state.ErrNoHome
 	}
-	dir := Resolve(filepath.Join(state.Home(), ".Trash"))
-	return bin{dir: dir, files: dir, records: Resolve(records)}, nil
+	dir := fspath.Resolve(filepath.Join(state.Home(), ".Trash"))
+	return bin{dir: dir, files: dir, records: fspath.Resolve(records)}, nil
 }
 
 func workspaceBin(root string) bin {

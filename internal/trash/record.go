@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
@@ -75,11 +76,11 @@ func (i Item) Delete() error {
 // repository, unless its path stays in that folder and out of git's files.
 func (i Item) CheckDestination(workspace string) error {
 	top := i.bin.top
-	if top == "" || !i.bin.inWorkspace() && !Within(top, workspace) && Within(i.Path, top) {
+	if top == "" || !i.bin.inWorkspace() && !fspath.Within(top, workspace) && fspath.Within(i.Path, top) {
 		return nil
 	}
-	inside, _ := filepath.Rel(top, i.Path)
-	if !filepath.IsLocal(inside) || inside == "." || Within(i.Path, i.bin.dir) {
+	inside, within := fspath.Relative(i.Path, top)
+	if !within || inside == "." || fspath.Within(i.Path, i.bin.dir) {
 		return fmt.Errorf("its record points outside %s", top)
 	}
 	for part := range strings.SplitSeq(inside, string(filepath.Separator)) {
@@ -92,7 +93,7 @@ func (i Item) CheckDestination(workspace string) error {
 
 func (i Item) writeRecord() error {
 	path := i.Path
-	if i.bin.top != "" && Within(path, i.bin.top) {
+	if i.bin.top != "" && fspath.Within(path, i.bin.top) {
 		path, _ = filepath.Rel(i.bin.top, path)
 	}
 	record := fmt.Sprintf("[Trash Info]\nPath=%s\nDeletionDate=%s\n", text.EncodePath(path), i.Time.Local().Format("2006-01-02T15:04:05")) +

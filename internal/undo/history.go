@@ -3,11 +3,11 @@ package undo
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/state"
 	"example.com/steer/internal/trash"
@@ -66,7 +66,7 @@ type History struct {
 
 // Open reads the history of the workspace that holds dir. It writes nothing.
 func Open(dir string) *History {
-	h := &History{Workspace: trash.WorkspaceOf(trash.Resolve(dir)), repos: map[raw]*liveRepo{}}
+	h := &History{Workspace: trash.WorkspaceOf(fspath.Resolve(dir)), repos: map[raw]*liveRepo{}}
 	roots := []string{h.Workspace}
 	repo := git.At(h.Workspace)
 	if repo != nil && !repo.Linked() {
@@ -145,11 +145,11 @@ func trashEntries(items []trash.Item) []*Entry {
 // took something from it. Outside git a workspace has no marked top, so there
 // it reaches up and down, but never into a checkout.
 func (e *Entry) belongsTo(root string, isCheckout bool) bool {
-	if trash.Within(e.workspace, root) {
+	if fspath.Within(e.workspace, root) {
 		return isCheckout || git.Find(e.workspace) == nil
 	}
-	return (isCheckout || trash.Within(root, e.workspace)) &&
-		slices.ContainsFunc(e.Subjects, func(path string) bool { return trash.Within(path, root) })
+	return (isCheckout || e.workspace == "" || fspath.Within(root, e.workspace)) &&
+		slices.ContainsFunc(e.Subjects, func(path string) bool { return fspath.Within(path, root) })
 }
 
 // Status works out what undoing e would do.
@@ -215,7 +215,7 @@ func (h *History) Named(id string) (*Plan, error) {
 
 // Show returns a path as it is best shown: relative, if it is in the workspace.
 func (h *History) Show(path string) string {
-	if inside, err := filepath.Rel(h.Workspace, path); err == nil && filepath.IsLocal(inside) {
+	if inside, within := fspath.Relative(path, h.Workspace); within {
 		return inside
 	}
 	return path

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/trash"
 )
@@ -233,7 +234,7 @@ func (p *Plan) wantParents() error {
 				return fmt.Errorf("it holds %s as a %s, and also %s", dir, w.Kind, path)
 			}
 			now, _ := describe(dir)
-			if now.Kind != folder && now.Kind != absent && !trash.Within(dir, p.history.Workspace) {
+			if now.Kind != folder && now.Kind != absent && !fspath.Within(dir, p.history.Workspace) {
 				return fmt.Errorf("%s is no longer a folder; move it away first", dir)
 			}
 			f := p.parents[raw(dir)]

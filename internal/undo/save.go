@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"example.com/steer/internal/call"
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/git"
 	"example.com/steer/internal/secret"
 	"example.com/steer/internal/text"
@@ -43,7 +44,7 @@ func Save(workspaceRoot string, c *call.Call, d call.Destruction, l Limits, aske
 	if err != nil {
 		return "", err
 	}
-	m := &manifest{V: formatVersion, Workspace: raw(trash.Resolve(workspaceRoot)), Command: commandOf(c), Partial: d.Partial}
+	m := &manifest{V: formatVersion, Workspace: raw(fspath.Resolve(workspaceRoot)), Command: commandOf(c), Partial: d.Partial}
 	if err := s.save(m, c, d, asked); err != nil {
 		if !errors.Is(err, ErrTooLarge) {
 			err = fmt.Errorf("cannot save a checkpoint: %w", err)
@@ -121,7 +122,7 @@ func locations(paths []string) []string {
 		}
 		dir, name := filepath.Split(filepath.Clean(path))
 		if parents[dir] == "" {
-			parents[dir] = trash.Resolve(dir)
+			parents[dir] = fspath.Resolve(dir)
 		}
 		resolved = append(resolved, filepath.Join(parents[dir], name))
 	}
@@ -143,7 +144,7 @@ func checkouts(d call.Destruction, paths []string) []*git.Repo {
 	}
 	var repos []*git.Repo
 	for _, root := range roots {
-		repo := git.Find(trash.Resolve(root))
+		repo := git.Find(fspath.Resolve(root))
 		if repo != nil && !slices.ContainsFunc(repos, func(r *git.Repo) bool { return r.Root == repo.Root }) {
 			repos = append(repos, repo)
 		}

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/state"
-	"example.com/steer/internal/trash"
 )
 
 const modeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
@@ -218,7 +218,7 @@ func (s *snapshot) fill(m *manifest) {
 	m.Files, m.Omitted = sortedFiles(s.files), s.omitted
 	parents := map[raw]file{}
 	addParents := func(path string) {
-		for dir := filepath.Dir(path); !trash.Within(string(m.Workspace), dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); !fspath.Within(string(m.Workspace), dir); dir = filepath.Dir(dir) {
 			if _, seen := parents[raw(dir)]; seen || s.files[raw(dir)].Kind == folder || dir == filepath.Dir(dir) {
 				return
 			}

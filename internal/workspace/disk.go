@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/state"
 )
 
@@ -34,7 +35,7 @@ type realDisk struct {
 }
 
 func (d realDisk) lstat(path string) entry {
-	if state.LeadsTo(path, d.workingFolder) {
+	if fspath.Within(d.workingFolder, path) {
 		return entry{exists: true, mode: fs.ModeDir}
 	}
 	info, err := os.Lstat(path)
@@ -190,9 +191,6 @@ func (w *Workspace) FoldsCase() bool {
 	}
 	return *w.foldsCase
 }
-
-// Within reports whether path is dir or lies below it. Both are clean.
-func Within(path, dir string) bool { return state.LeadsTo(dir, path) }
 
 // Beginning returns the first bytes of a regular file, or "".
 func (w *Workspace) Beginning(path string) string {
