@@ -77,6 +77,7 @@ func TestReadsWords(t *testing.T) {
 		"run --yes agent --yes --help":   `run ["agent" "--yes" "--help"] yes=true`,
 		"run -- agent -- x":              `run ["agent" "--" "x"]`,
 		"raw -rf -- --help":              `raw ["-rf" "--" "--help"]`,
+		"--format log take":              `take [] format=log`,
 		"--yes take":                     `take [] yes=true`,
 		"take --count 1 x --format=json": `take ["x"] format=json count=1`,
 	} {
@@ -88,7 +89,7 @@ func TestReadsWords(t *testing.T) {
 
 func TestRefusesWithTheCause(t *testing.T) {
 	for line, want := range map[string]string{
-		"tkae":                        `tool has no command "tkae"; did you mean "take"?`,
+		"tape":                        `tool has no command "tape"; did you mean "take"?`,
 		"help log zzzzzz":             `log has no command "zzzzzz"; use one of stats`,
 		"completion tcsh":             `completion has no command "tcsh"; did you mean "bash"?`,
 		"take --fromat=json":          `unknown flag: --fromat; did you mean "--format"?`,

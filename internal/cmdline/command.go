@@ -108,7 +108,7 @@ func (c *Command) Execute(args []string, streams Streams) error {
 func (c *Command) find(args []string) (*Command, []string) {
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if isFlag(args[i]) {
-			if c.awaitingValue(args[i]) != nil {
+			if c.takesValue(args[i]) {
 				i++
 			}
 			continue
@@ -119,6 +119,11 @@ func (c *Command) find(args []string) (*Command, []string) {
 		break
 	}
 	return c, args
+}
+
+// takesValue also knows the flags of subcommands, which may be written before their names.
+func (c *Command) takesValue(word string) bool {
+	return c.awaitingValue(word) != nil || slices.ContainsFunc(c.subcommands, func(sub *Command) bool { return sub.takesValue(word) })
 }
 
 func (c *Command) subcommand(name string) *Command {

@@ -237,6 +237,7 @@ func TestBadPayloads(t *testing.T) {
 		{"claude", string(payload("claude", "Read", `{}`)), "no text in its field file_path", false},
 		{"claud", `{}`, `did you mean "claude"`, false},
 		{"claude", string(payload("claude", "Bash", `{"command":"ls","x":`+nested+`}`)), "nesting is over 100", true},
+		{"claude", string(payload("claude", "mcp__x", `{"a":[`+strings.Repeat("0,", maxValues)+`0]}`)), "over 500,000 JSON values", true},
 		{"copilot", string(payload("copilot", "bash", `"`+nested+`"`)), "nesting is over 100", true},
 		{"claude", string(payload("grok", "write", `"{\"file_path\":","toolInputTruncated":true`)), "cut off by Grok", true},
 	} {

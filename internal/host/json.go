@@ -90,10 +90,14 @@ func parseJSON(source string) (any, error) {
 	return value, p.err
 }
 
+// maxValues bounds the time and memory of decoding: 32 MiB could hold millions.
+const maxValues = 500_000
+
 // parser jumps to the end of its source at the first error.
 type parser struct {
 	source string
 	at     int
+	values int
 	err    error
 }
 
@@ -138,7 +142,10 @@ func (p *parser) need(b byte) {
 }
 
 func (p *parser) value(depth int) any {
-	switch {
+	switch p.values++; {
+	case p.values > maxValues:
+		p.stop(&call.LimitError{Limit: "the payload has over 500,000 JSON values"})
+		return nil
 	case depth > maxDepth:
 		p.stop(&call.LimitError{Limit: "the payload's nesting is over " + strconv.Itoa(maxDepth)})
 		return nil
