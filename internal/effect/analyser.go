@@ -20,7 +20,7 @@ type analyser struct {
 
 	disk        overlay
 	repos       map[string]*repoState
-	tested      []string        // paths whose existence the call has checked
+	tested      []existenceTest
 	opaque      bool            // a program has run whose effects aren't listed
 	unpacked    bool            // and it may have made any folder
 	mentioned   map[string]bool // the names that such programs were given
@@ -40,6 +40,8 @@ type setting struct {
 	remote   bool // on another machine or in a container
 	scripted bool // in a script file
 	via      string
+
+	emptyEnvironment bool // under env -i
 }
 
 // invocation is one program being worked out.

@@ -15,13 +15,16 @@ func (in *invocation) archiver(name string) bool {
 		in.tar()
 	case "zip", "7z", "7za":
 		operands := args.operands
-		if i := slices.Index(in.Args, "-x"); i >= 0 && name == "zip" { // every word after it is excluded
+		if i := slices.IndexFunc(in.Args, func(arg string) bool { return has("-x --exclude", arg) }); i >= 0 && name == "zip" { // every word after it is excluded
 			operands = in.parse(name, in.words[1:i+1]).operands
 		}
 		if name != "zip" && args.operand(0) != "a" {
 			in.runsUnseen()
 		} else if operands = operands[strings.Count(name, "7"):]; len(operands) > 1 {
 			in.save(operands[0], in.runner.Derive("", in.read(operands[1:], howFile)))
+			if name == "zip" && args.has("-m --move") {
+				in.remove(operands[1:], howMove, true)
+			}
 		}
 	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd":
 		content := in.runner.Derive("", in.read(args.operands, howFile))

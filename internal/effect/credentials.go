@@ -3,6 +3,8 @@ package effect
 import (
 	"slices"
 	"strings"
+
+	"example.com/steer/internal/glob"
 )
 
 // credentialCommand is a command that prints a stored credential.
@@ -14,21 +16,26 @@ type credentialCommand struct {
 }
 
 var credentialCommands = []credentialCommand{
-	{programs: "gh glab fly flyctl railway", subcommands: "auth token"},
+	{programs: "gh glab fly flyctl railway wrangler", subcommands: "auth token, auth git-credential, tokens create"},
 	{programs: "gh glab", subcommands: "auth status", flags: "-t --show-token"},
 	{programs: "gcloud", subcommands: "auth print-access-token, auth print-identity-token, " +
-		"auth application-default print-access-token, secrets versions access"},
+		"auth application-default print-access-token, secrets versions access, config config-helper"},
 	{programs: "aws", subcommands: "configure export-credentials, sts get-session-token, sts assume-role, " +
-		"secretsmanager get-secret-value, ecr get-login-password, codeartifact get-authorization-token, eks get-token"},
+		"secretsmanager get-secret-value, ecr get-login-password, codeartifact get-authorization-token, eks get-token, " +
+		"ecr-public get-login-password, iam create-access-key, sso get-role-credentials"},
 	{programs: "aws", subcommands: "configure get", named: true},
 	{programs: "aws", subcommands: "ssm get-parameter, ssm get-parameters, ssm get-parameters-by-path", flags: "--with-decryption"},
-	{programs: "az", subcommands: "account get-access-token, keyvault secret show"},
+	{programs: "az", subcommands: "account get-access-token, keyvault secret show, storage account keys list"},
+	{programs: "az", subcommands: "acr login", flags: "-t --expose-token"},
 	{programs: "kubectl oc", subcommands: "config view", flags: "--raw --flatten"},
 	{programs: "kubectl oc", subcommands: "create token"},
 	{programs: "oc", subcommands: "whoami", flags: "-t --show-token"},
 	{programs: "heroku", subcommands: "auth:token"},
-	{programs: "npm pnpm yarn", subcommands: "config get", named: true},
-	{programs: "git", subcommands: "credential fill"},
+	{programs: "npm pnpm yarn gh glab", subcommands: "config get", named: true},
+	{programs: "heroku launchctl", subcommands: "config:get, getenv", named: true},
+	{programs: "docker-credential-osxkeychain docker-credential-desktop docker-credential-pass docker-credential-secretservice", subcommands: "get"},
+	{programs: "dotenv dotenvx", subcommands: "list, get"},
+	{programs: "git", subcommands: "credential fill, credential-osxkeychain, credential-store, credential-manager"},
 	{programs: "security", subcommands: "find-generic-password, find-internet-password", flags: "-w -g"},
 	{programs: "secret-tool", subcommands: "lookup"},
 	{programs: "op", subcommands: "read"},
@@ -47,7 +54,7 @@ func (in *invocation) credentialProgram(name string) bool {
 		return has(c.programs, name) && (c.subcommands == "" || args.is(c.subcommands)) && (c.flags == "" || args.has(c.flags)) &&
 			(!c.named || namesCredential(strings.Join(in.Args, " ")))
 	})
-	if !listed && !in.printsClusterSecret(name) || in.is(traitHelp) {
+	if !listed && !in.printsClusterSecret(name) || in.is(traitHelp) || in.asksOnlyAboutIt(name) {
 		return false
 	}
 	e := in.add(&Effect{Kind: kindRead, How: howCredential, To: toProgram, secret: true, subject: "a credential from " + name}, in.Segment)
@@ -55,11 +62,27 @@ func (in *invocation) credentialProgram(name string) bool {
 	return true
 }
 
+// asksOnlyAboutIt reports whether a listed command is narrowed to something that is no credential.
+func (in *invocation) asksOnlyAboutIt(name string) bool {
+	switch last := in.args.operand(max(len(in.args.operands)-1, 0)); name {
+	case "aws":
+		return glob.Match("{,*.}{Arn,ARN,Name,Expiration,VersionId}", in.args.text("--query"))
+	case "vault":
+		return strings.HasPrefix(last, "sys/")
+	case "dotenv", "dotenvx":
+		return !has("list get", last) && !namesCredential(last)
+	case "git":
+		return !has("fill get", in.Args[len(in.Args)-1])
+	}
+	return false
+}
+
 func (in *invocation) printsClusterSecret(name string) bool {
 	if !has("kubectl oc", name) || !in.args.is("get") {
 		return false
 	}
-	kind, _, _ := strings.Cut(in.args.operand(0), "/")
+	kinds, _, _ := strings.Cut(in.args.operand(0), "/")
 	format := in.args.text("-o --output")
-	return has("secret secrets", kind) && (has("yaml json", format) || strings.Contains(format, ".data"))
+	return slices.ContainsFunc(strings.Split(kinds, ","), func(kind string) bool { return has("secret secrets", kind) }) &&
+		(has("yaml json", format) || strings.Contains(format, ".data"))
 }

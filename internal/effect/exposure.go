@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/steer/internal/shell"
@@ -64,6 +65,11 @@ func literalLetters(pattern string) int {
 	return letters
 }
 
+// matchesOnlyItself reports whether a pattern is plain words, so that a match says no more than it does.
+func matchesOnlyItself(pattern string) bool {
+	return pattern != "" && !strings.ContainsAny(strings.ReplaceAll(pattern, `\|`, "|"), `.[\`)
+}
+
 // matchesOnlyNames reports whether a pattern can't match past the "=" of NAME=value.
 func matchesOnlyNames(pattern string) bool {
 	body := strings.TrimSuffix(strings.TrimSuffix(pattern, "(?==)"), "=")
@@ -97,6 +103,34 @@ func masksValues(script string) bool {
 // printsOnlyFirstField reports whether an awk program prints $1 and no other field.
 func printsOnlyFirstField(program string) bool {
 	_, action, prints := strings.Cut(program, "print")
-	action = strings.NewReplacer("length($2)", "", "length($0)", "").Replace(action)
+	action = strings.NewReplacer("length($2)", "", "length($0)", "", `$2==""`, "", `$2!=""`, "").Replace(action)
 	return prints && strings.Count(action, "$1") > strings.Count(action, "print") && strings.Count(action, "$") == strings.Count(action, "$1")
+}
+
+// awkSelector returns the patterns of a program, written without blanks, that prints only the lines which match them.
+func awkSelector(program string) (pattern string, selects bool) {
+	condition, action, _ := strings.Cut(program, "/{")
+	if action != "" {
+		condition += "/"
+	}
+	var patterns []string
+	for alternative := range strings.SplitSeq(condition, "||") {
+		parts := strings.Split(alternative, "/")
+		if len(parts) != 3 || parts[0] != "" || parts[2] != "" {
+			return "", false
+		}
+		patterns = append(patterns, parts[1])
+	}
+	return strings.Join(patterns, "|"), strings.IndexByte(action, '}') == len(action)-1
+}
+
+// showsNoValues reports whether a jq pipeline, written without blanks, leaves only names or counts.
+func showsNoValues(stages []string) bool {
+	for i, stage := range slices.Backward(stages) {
+		if has("keys keys[] keys_unsorted length type empty", stage) || strings.HasPrefix(stage, "has(") ||
+			strings.HasSuffix(stage, ".metadata.name") && !strings.Contains(stage, ",") {
+			return !strings.Contains(strings.Join(stages[i+1:], ""), "$") // a variable may still hold the input
+		}
+	}
+	return false
 }

@@ -29,7 +29,13 @@ func (e *Effect) spellings() []string {
 	switch {
 	case e.spelt != nil || e.target.name == "":
 	case e.target.onDisk():
-		e.spelt = e.analysis.Workspace.Spellings(e.Path, e.real())
+		paths := []string{e.Path, e.real()}
+		if filter := e.target.filter; filter != nil && e.Kind != kindRead {
+			if name := filter.onlyName(); name != "" {
+				paths = append(paths, path.Join(e.Path, name))
+			}
+		}
+		e.spelt = e.analysis.Workspace.Spellings(paths...)
 	default:
 		e.spelt = []string{e.partialName()}
 	}
@@ -61,9 +67,10 @@ func (e *Effect) Zone() workspace.Zone {
 	if !path.IsAbs(dir) || strings.Contains(t.name.Fill("x")[len(dir):]+"/", "../") {
 		return workspace.Unknown
 	}
+	neverEmpty := strings.Trim(t.name.Fill("")[len(dir):], "/*.") != "" || strings.HasPrefix(e.partialName(), dir+"$$")
 	dir = ws.Resolve(dir)
 	switch zone := ws.Zone(path.Join(dir, start+"any")); {
-	case zone == workspace.Scratch && (start != "" || !workspace.IsTempFolder(dir)):
+	case zone == workspace.Scratch && (neverEmpty || !workspace.IsTempFolder(dir)):
 		return zone
 	case zone == workspace.Outside && !ws.IsVital(dir):
 		return zone

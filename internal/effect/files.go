@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/patch"
 	"example.com/steer/internal/shell"
 	"example.com/steer/internal/workspace"
@@ -26,7 +27,7 @@ func (in *invocation) fileProgram(name string) bool {
 		in.remove(args.operands, howRemove, false)
 	case "rimraf", "del-cli":
 		in.remove(asPatterns(args.operands), howRemove, true)
-	case "trash", "trash-put":
+	case "trash", "trash-put", "trash-cli":
 		in.trash(args.operands)
 	case "shred", "srm":
 		in.write(args.operands, howReplace)
@@ -78,11 +79,17 @@ func asPatterns(words []shell.Word) []shell.Word {
 
 func (in *invocation) remove(words []shell.Word, how string, recursive bool) {
 	for _, t := range in.targetsOf(words...) {
-		in.add(&Effect{Kind: kindDelete, How: how, target: t, Recursive: recursive}, in.Segment)
+		in.add(&Effect{Kind: kindDelete, How: how, target: t, Recursive: recursive && !in.isOneFile(t)}, in.Segment)
 		if t.filter == nil && (recursive || !in.isDir(t)) {
 			in.disk.remove(t)
 		}
 	}
+}
+
+// isOneFile reports whether a target is a file of the workspace, named alone, for which -r changes nothing.
+func (in *invocation) isOneFile(t target) bool {
+	ws := in.Workspace
+	return t.onDisk() && !t.wildcard && !in.isDir(t) && ws.IsRegular(t.path) && ws.Zone(ws.ResolveParent(t.path)) == workspace.Inside
 }
 
 // trash takes folders whole without being told to.
@@ -121,14 +128,21 @@ func (in *invocation) makeDirs(words []shell.Word) {
 	}
 }
 
+const madeUpName = "tmp.mktemp"
+
 // mktemp makes up a name. A result is scratch wherever it is, since nothing was there before.
 func (in *invocation) mktemp() {
 	in.temps++
-	name := path.Join(in.Workspace.TempDir(), "tmp.mktemp"+strconv.Itoa(in.temps))
+	name := path.Join(in.Workspace.TempDir(), madeUpName+strconv.Itoa(in.temps))
 	if in.args.has("-d --directory") {
 		in.disk.makeDir(name)
 	}
 	in.runner.Print(shell.Text(name + "\n"))
+}
+
+// IsMadeUp implements shell.System.
+func (a *analyser) IsMadeUp(value shell.Text) bool {
+	return strings.Contains(string(value), "/"+madeUpName)
 }
 
 func (in *invocation) changeMode(name string) {
@@ -138,7 +152,9 @@ func (in *invocation) changeMode(name string) {
 		operands = operands[1:]
 	}
 	for _, e := range in.write(operands, howMode) {
-		e.Recursive = in.args.has("-R --recursive")
+		// In a project, find with chmod is the usual way to mend the modes of one kind of file.
+		sweeps := e.target.filter != nil && !fspath.Within(e.Path, in.Workspace.Root)
+		e.Recursive = in.args.has("-R --recursive") || sweeps
 	}
 }
 
@@ -251,7 +267,7 @@ func (in *invocation) transfer(name string, from, to target) {
 	occupied := in.isPresent(to)
 	keeps := in.args.has("-n --no-clobber") && name != "ln" || in.args.text("--update") == "none" ||
 		name == "ln" && !in.args.has("-f --force") ||
-		in.runner.Branches() > 0 && slices.Contains(in.tested, to.path) && workspace.IsTemplate(from.base())
+		in.checkedAbsent(to.path) && workspace.IsTemplate(from.base())
 	if occupied && keeps {
 		return
 	}

@@ -1,49 +1,15 @@
 package effect
 
 import (
-	"io/fs"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
-	"example.com/steer/internal/workspace"
-)
-
-// maxFindWords bounds the expressions that are evaluated; a longer one may match anything.
-const (
-	maxFindWords = 2000
-	maxFindRegex = 200
 )
 
 // someFiles is a test that steer can't evaluate, for a program that picks files by other means.
 const someFiles = "-readable"
-
-// truth is a test's result when not all of it can be evaluated.
-type truth uint8
-
-const (
-	no truth = iota
-	maybe
-	yes
-)
-
-func truthOf(b bool) truth {
-	if b {
-		return yes
-	}
-	return no
-}
-
-// filter is a find expression, as seen by one of its actions.
-type filter struct {
-	root, written string // the starting point: absolute, and as find prints it
-	words         []string
-	action        int // index in words of the action; -1 for the implied -print
-}
 
 // findValued are the tests and options that take one value.
 const findValued = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -type -xtype -size -perm -user -group -uid -gid " +
@@ -122,7 +88,7 @@ func (in *invocation) filtered(starts []shell.Word, words []string, action int) 
 			}
 			t.wildcard, t.emptied = true, ""
 			t.slash = t.slash || follows
-			t.filter = &filter{root: t.path, written: written, words: words, action: action}
+			t.filter = &filter{root: t.path, written: written, words: words, action: action, extended: in.Head == "find" && in.args.has("-E")}
 			targets = append(targets, t)
 		}
 	}
@@ -139,173 +105,7 @@ func (in *invocation) findExec(words []shell.Word, found []target) {
 	in.runRepeated(next)
 }
 
-// names returns the patterns that the expression asks for by name.
-func (f *filter) names() []string {
-	var names []string
-	for i := 1; i < len(f.words); i++ {
-		negated := i > 1 && has("! -not", f.words[i-2]) || i+1 < len(f.words) && f.words[i+1] == "-prune"
-		if has("-name -iname -path", f.words[i-1]) && !negated {
-			names = append(names, f.words[i])
-		}
-	}
-	if workspace.SecretName(f.root) {
-		names = append(names, f.root)
-	}
-	return names
-}
-
-// takesEverything reports whether nothing but depth and type narrows the search.
-func (f *filter) takesEverything() bool {
-	for i := 0; i < len(f.words) && i != f.action; i++ {
-		switch {
-		case has("-mindepth -maxdepth", f.words[i]), f.words[i] == "-type" && i+1 < len(f.words) && f.words[i+1] == "f":
-			i++
-		case !has("-depth -xdev -mount -print -print0", f.words[i]):
-			return false
-		}
-	}
-	return true
-}
-
-// takes reports whether the action reaches a file: itself or, if the action is recursive, through a folder above it.
-func (f *filter) takes(ws *workspace.Workspace, file string, recursive bool) truth {
-	if len(f.words) > maxFindWords {
-		return maybe
-	}
-	result, reached := no, yes
-	names := strings.Split(strings.TrimPrefix(file[min(len(f.root), len(file)):], "/"), "/")
-	if file == f.root {
-		names = nil
-	}
-	for depth := 0; depth <= len(names) && reached != no; depth++ {
-		below := path.Join(names[:depth]...)
-		e := evaluation{filter: f, ws: ws, file: path.Join(f.root, below), printed: f.written, depth: depth, within: yes}
-		if depth > 0 {
-			e.printed = strings.TrimSuffix(f.written, "/") + "/" + below
-		}
-		if whole := e.alternatives(yes); f.action < 0 {
-			e.acted = whole
-		}
-		if recursive || depth == len(names) {
-			result = max(result, min(reached, e.acted, e.within))
-		}
-		reached = min(reached, yes-min(e.pruned, e.within))
-	}
-	return result
-}
-
-// evaluation is one pass over an expression for one file.
-type evaluation struct {
-	*filter
-	ws            *workspace.Workspace
-	file, printed string
-	depth, next   int
-
-	acted, pruned, within truth
-}
-
-// alternatives evaluates "a -o b". Reached says whether evaluation gets this far.
-func (e *evaluation) alternatives(reached truth) truth {
-	result := e.conjunction(reached)
-	for e.next < len(e.words) && has("-o -or ,", e.words[e.next]) {
-		e.next++
-		result = max(result, e.conjunction(min(reached, yes-result)))
-	}
-	return result
-}
-
-func (e *evaluation) conjunction(reached truth) truth {
-	result := yes
-	for e.next < len(e.words) && !has("-o -or , )", e.words[e.next]) {
-		result = min(result, e.primary(min(reached, result)))
-	}
-	return result
-}
-
-func (e *evaluation) primary(reached truth) truth {
-	if e.next == len(e.words) {
-		return maybe
-	}
-	at, word, value := e.next, e.words[e.next], ""
-	if e.next++; has(findValued, word) && e.next < len(e.words) {
-		value = e.words[e.next]
-		e.next++
-	}
-	if at == e.action {
-		e.acted = reached
-	}
-	switch word {
-	case "!", "-not":
-		return yes - e.primary(reached)
-	case "(":
-		result := e.alternatives(reached)
-		e.next = min(e.next+1, len(e.words))
-		return result
-	case "-exec", "-execdir", "-ok", "-okdir":
-		e.next = min(endOfExec(e.words, at)+1, len(e.words))
-		return maybe
-	case "-prune":
-		if !slices.Contains(e.words, "-delete") && !slices.Contains(e.words, "-depth") { // with these it does nothing
-			e.pruned = max(e.pruned, reached)
-		}
-		return yes
-	case "-maxdepth", "-mindepth":
-		if limit, err := strconv.Atoi(value); err == nil && (word == "-maxdepth" && e.depth > limit || word == "-mindepth" && e.depth < limit) {
-			e.within = no
-		}
-		return yes
-	case "-a", "-and", "-delete", "-print", "-print0", "-depth", "-xdev", "-mount", "-true", "-regextype":
-		return yes
-	}
-	return e.test(word, value)
-}
-
-func (e *evaluation) test(name, value string) truth {
-	if !shell.Text(value).Known() || strings.Contains(value, "[:") {
-		return maybe
-	}
-	pattern := strings.ReplaceAll(value, "{", `\{`)
-	switch name {
-	case "-name":
-		return truthOf(glob.Match(pattern, path.Base(e.printed)))
-	case "-iname":
-		return truthOf(glob.Match(strings.ToLower(pattern), strings.ToLower(path.Base(e.printed))))
-	case "-path", "-wholename":
-		return truthOf(glob.Match(pattern, e.printed))
-	case "-ipath", "-iwholename":
-		return truthOf(glob.Match(strings.ToLower(pattern), strings.ToLower(e.printed)))
-	case "-regex":
-		return matchesFindRegex(value, e.printed, slices.Contains(e.words, "-regextype"))
-	case "-type":
-		mode, _ := e.ws.Type(e.file)
-		return truthOf(mode == fs.ModeDir && strings.Contains(value, "d") || mode == 0 && strings.Contains(value, "f") ||
-			mode == fs.ModeSymlink && strings.Contains(value, "l"))
-	case "-empty":
-		_, empty := e.ws.Type(e.file)
-		return truthOf(empty)
-	}
-	return maybe
-}
-
-// matchesFindRegex evaluates -regex, in find's default syntax or an extended one.
-func matchesFindRegex(pattern, file string, extended bool) truth {
-	if !extended {
-		if strings.ContainsAny(strings.NewReplacer(`\(`, "", `\)`, "", `\|`, "").Replace(pattern), "(|){") {
-			return maybe // literal here, but not with BSD's -E
-		}
-		pattern = strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|").Replace(pattern)
-	}
-	if len(pattern) > maxFindRegex {
-		return maybe
-	}
-	matches, err := regexp.MatchString("^(?:"+pattern+")$", file)
-	if err != nil {
-		return maybe
-	}
-	return truthOf(matches)
-}
-
-// fd lists paths as find does. Its pattern is a regular expression, so only an extension narrows the search.
+// fd lists paths as find does.
 func (in *invocation) fd() {
 	args := in.words[1:]
 	exec := slices.IndexFunc(args, func(w shell.Word) bool { return has("-x --exec -X --exec-batch", w.String()) })
@@ -319,19 +119,32 @@ func (in *invocation) fd() {
 		starts = parsed.operands[1:]
 	}
 	words := []string{"-mindepth", "1", someFiles}
-	if pattern := parsed.operand(0); parsed.has("-g --glob") {
+	pattern := parsed.operand(0)
+	if parsed.has("-g --glob") {
 		words = append(words, "-iname", pattern)
-	} else if isCommandWord(strings.Trim(pattern, "^$")) {
-		words = append(words, "-iname", "*"+strings.Trim(pattern, "^$")+"*")
 	}
-	if extensions := parsed.values("-e --extension"); len(extensions) == 1 {
-		words = append(words, "-iname", "*."+extensions[0].String())
+	if extensions := parsed.values("-e --extension"); len(extensions) > 0 {
+		words = append(words, anyName("-iname", "*.", extensions)...)
 	}
 	found := in.filtered(starts, words, -1)
+	if pattern != "" && !parsed.has("-g --glob -F --fixed-strings -p --full-path") {
+		matches := regexTest("(?i)" + pattern)
+		found = new((&listing{targets: found}).narrowed(func(line string) truth { return min(matches(path.Base(line)), maybe) })).paths()
+	}
 	if len(command) > 0 && !slices.ContainsFunc(command, holds("{")) {
 		command = append(slices.Clip(command), shell.Plain("{}"))
 	}
 	if in.findExec(command, found); len(command) == 0 {
 		in.runner.Print(in.list(listing{targets: found}))
 	}
+}
+
+// anyName is a find expression for files that pass a test with any of the patterns.
+func anyName(test, prefix string, patterns []shell.Word) []string {
+	words := []string{"("}
+	for _, pattern := range patterns {
+		words = append(words, test, prefix+strings.Trim(pattern.String(), "/"), "-o")
+	}
+	words[len(words)-1] = ")"
+	return words
 }

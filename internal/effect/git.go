@@ -29,15 +29,18 @@ func (g *gitFacts) onProtectedBranch(ws *workspace.Workspace) (bool, error) {
 
 // repoState is what the call has done to a repository so far.
 type repoState struct {
-	switches []branchSwitch
-	created  []string // full names of new refs
-	merged   []string // revisions whose commits were merged
-	pushed   []string // and those that were pushed
-	staged   []pathspec
-	commits  bool
-	fetched  bool
-	stashed  *stashed
-	restored bool // the latest stash was applied
+	switches  []branchSwitch
+	created   []string // full names of new refs
+	tips      []tip    // where the call has put refs
+	undone    bool     // it has taken commits back and kept their changes
+	fetchHead string   // the branch last fetched by name
+	merged    []string // revisions whose commits were merged
+	pushed    []string // and those that were pushed
+	staged    []pathspec
+	commits   bool
+	fetched   bool
+	stashed   *stashed
+	restored  bool // the latest stash was applied
 }
 
 // stashed is work that the call itself put away.
@@ -65,11 +68,15 @@ func (in *invocation) readGit() {
 		for len(args) > 0 && isOption(args[0].String()) && !has("--help --version", args[0].String()) {
 			args = args[in.gitGlobals.readOption(globals, globals, args):]
 		}
+		if len(args) > 1 && in.standsForOptions(args[0]) {
+			args = args[1:]
+			continue
+		}
 		if len(args) == 0 || has(gitCommands, args[0].String()) || !isCommandWord(args[0].String()) {
 			break
 		}
 		alias := in.gitSetting("alias." + strings.ToLower(args[0].String()))
-		if expansions == shell.MaxNesting {
+		if expansions >= shell.MaxNesting {
 			in.runner.Refuse("a git alias calls itself without end")
 		}
 		if alias == "" || !in.runner.Step(len(args)) {
@@ -164,6 +171,9 @@ func (a *analyser) repoState(root string) *repoState {
 	return a.repos[root]
 }
 
+// stateElsewhere is the state of a checkout that isn't on this disk, or not yet.
+func (a *analyser) stateElsewhere(dir string) *repoState { return a.repoState("elsewhere " + dir) }
+
 func (in *invocation) git() {
 	g := &gitRun{invocation: in, dir: in.gitDir(), checkout: in.gitCheckout()}
 	if in.gitScript != "" {
@@ -176,15 +186,18 @@ func (in *invocation) git() {
 	if g.checkout != nil {
 		g.state = in.repoState(g.checkout.Root)
 	} else {
-		g.state = in.repoState("elsewhere " + g.dir)
+		g.state = in.stateElsewhere(g.dir)
 	}
 	command := in.Subcommand[0]
-	earlier := len(g.state.switches) + len(g.state.merged) + len(g.state.created)
+	earlier := len(g.state.switches) + len(g.state.merged) + len(g.state.created) + len(g.state.tips)
 	if !has("add commit status diff log", command) {
 		earlier += len(g.state.staged)
 	}
 	in.runner.Revisit(64 * earlier)
 	g.state.fetched = g.state.fetched || has("fetch pull remote", command)
+	if has("fetch pull", command) {
+		g.state.fetchHead = g.args.operand(1)
+	}
 	g.markEditor(command)
 	if g.query(command) {
 		return
@@ -256,7 +269,7 @@ func (g *gitRun) change(command string) {
 		}
 	case "tag":
 		if len(args.operands) > 0 && !args.has("-d --delete -l --list") {
-			g.state.created = append(g.state.created, "refs/tags/"+args.operand(0))
+			g.create("refs/tags/"+args.operand(0), args.operand(1))
 		}
 	case "config":
 		if len(args.operands) > 1 {

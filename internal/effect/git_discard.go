@@ -16,11 +16,7 @@ func (g *gitRun) discard(command string) {
 	args := g.args
 	switch command {
 	case "reset":
-		if args.has("--hard") {
-			g.hardReset()
-		} else if len(args.operands) == 0 {
-			g.state.staged = nil
-		}
+		g.reset()
 	case "checkout", "switch":
 		g.checkoutOrSwitch(command)
 	case "restore":
@@ -44,9 +40,29 @@ func (g *gitRun) discard(command string) {
 	case "update-ref":
 		if args.has("-d") && strings.HasPrefix(args.operand(0), "refs/") {
 			g.loses(g.orphaned([]string{args.operand(0)}))
+		} else if strings.HasPrefix(args.operand(0), "refs/heads/") && isRevision(args.operand(1)) {
+			g.loses(g.orphaned([]string{args.operand(0)}, args.operand(1)))
 		}
 	case "worktree":
 		g.worktree()
+	}
+}
+
+func (g *gitRun) reset() {
+	args := g.args
+	if args.has("--hard") {
+		g.hardReset()
+	} else if len(args.operands) == 0 {
+		g.state.staged = nil
+	}
+	revision := args.operand(0)
+	movesBranch := args.has("--hard --soft --mixed --keep") || strings.HasPrefix(revision, "HEAD")
+	// After a commit of the call's own, HEAD~1 is not what it was before.
+	if len(args.operands) == 1 && movesBranch && !has("HEAD @", revision) && !g.state.commits {
+		if current, _ := g.branch(); current != "" {
+			g.point(current, revision)
+			g.state.undone = g.state.undone || !args.has("--hard --keep")
+		}
 	}
 }
 
@@ -84,6 +100,9 @@ func (g *gitRun) branchesNamed(revision string) []string {
 	if end := strings.IndexAny(revision, "~^@"); end >= 0 {
 		revision = revision[:end]
 	}
+	if revision == "FETCH_HEAD" {
+		revision = cmp.Or(g.state.fetchHead, revision)
+	}
 	revision = strings.TrimPrefix(strings.TrimPrefix(revision, "refs/"), "heads/")
 	revision, tracking := strings.CutPrefix(revision, "remotes/")
 	if remote, branch, found := strings.Cut(revision, "/"); found && (tracking || slices.Contains(g.checkout.Remotes(), remote)) {
@@ -98,7 +117,7 @@ func (g *gitRun) branchesNamed(revision string) []string {
 func (g *gitRun) checkoutOrSwitch(command string) {
 	args, operands := g.args, g.args.operands
 	created, creates := args.value("-b -B -c -C --create --force-create --orphan")
-	if command == "checkout" && !creates && g.namesPaths() {
+	if command == "checkout" && !creates && (args.has("-p --patch") || g.namesPaths()) {
 		g.checkoutPaths()
 		return
 	}
@@ -119,7 +138,7 @@ func (g *gitRun) checkoutOrSwitch(command string) {
 	}
 	switch {
 	case creates:
-		g.state.created = append(g.state.created, "refs/heads/"+created.String())
+		g.create("refs/heads/"+created.String(), revision)
 		g.switchTo(created.String())
 	case args.has("-t --track"):
 		g.switchTo(g.branchesNamed(revision)[0])
@@ -163,9 +182,14 @@ func looksLikeRevision(source string) bool {
 	return false
 }
 
+// asksEachHunk reports whether a person, and no pipe, answers the questions of --patch.
+func (g *gitRun) asksEachHunk() bool {
+	return g.args.has("-p --patch") && g.runner.Stdin().Kind == shell.FromTerminal
+}
+
 func (g *gitRun) checkoutPaths() {
 	args, checkout := g.args, g.checkout
-	if args.has("-p --patch") {
+	if g.asksEachHunk() {
 		return
 	}
 	fromIndex := g.overwritten(overwrite{paths: g.pathspec(args.operands)})
@@ -188,7 +212,7 @@ func (g *gitRun) checkoutPaths() {
 func (g *gitRun) restore() {
 	args := g.args
 	staged := args.has("-S --staged")
-	if args.has("-p --patch") || staged && !args.has("-W --worktree") || len(args.operands) == 0 && !args.has("--pathspec-from-file") {
+	if g.asksEachHunk() || staged && !args.has("-W --worktree") || len(args.operands) == 0 && !args.has("--pathspec-from-file -p --patch") {
 		return
 	}
 	o := overwrite{paths: g.pathspec(args.operands), source: args.text("-s --source"), index: staged, keeps: args.has("--overlay")}

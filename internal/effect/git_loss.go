@@ -147,8 +147,11 @@ func displacedBy(ws *workspace.Workspace, file, root string) ([]call.LostFile, e
 func (g *gitRun) orphaned(refs []string, kept ...string) lossFinder {
 	checkout, state := g.checkout, *g.state
 	kept = slices.DeleteFunc(slices.Concat(kept, state.merged, state.pushed), func(revision string) bool { return !isRevision(revision) })
-	if slices.ContainsFunc(state.created, func(ref string) bool { return !slices.Contains(refs, ref) }) {
-		kept = append(kept, "HEAD") // a backup branch or tag was made first
+	for _, t := range state.tips {
+		isBackup := slices.Contains(state.created, "refs/heads/"+t.name) || slices.Contains(state.created, "refs/tags/"+t.name)
+		if isBackup && !slices.Contains(refs, "refs/heads/"+t.name) {
+			kept = append(kept, t.revision)
+		}
 	}
 	return func() (loss call.Loss, failure error) {
 		for _, ref := range refs {

@@ -110,6 +110,9 @@ func (g *gitRun) defaultRefspec(remote, current string) string {
 	if configured := g.gitSetting("remote." + remote + ".push"); configured != "" {
 		return configured
 	}
+	if has("true yes on 1", g.gitSetting("remote."+remote+".mirror")) {
+		return "+refs/heads/*"
+	}
 	switch upstream := g.gitSetting("branch." + current + ".merge"); g.gitSetting("push.default") {
 	case "matching":
 		return ":"
@@ -175,13 +178,13 @@ func (g *gitRun) refNames() ([]string, error) {
 // outgoingSecrets returns the search of what a push would send, what the call itself commits first included.
 func (g *gitRun) outgoingSecrets(remote, source string) func() ([]string, error) {
 	checkout, ws, state := g.checkout, g.Workspace, *g.state
-	revisions := []string{source}
-	current, _ := g.branch()
-	switch created := slices.Contains(state.created, "refs/heads/"+source) || slices.Contains(state.created, "refs/tags/"+source); {
-	case created || source == "" || !shell.Text(source).Known() || source[0] == '-' && source != "--tags":
-		revisions = []string{"HEAD"}
-	case has("HEAD @", source) && len(state.switches) > 0 && isRevision(current) && !slices.Contains(state.created, "refs/heads/"+current):
-		revisions = []string{"refs/heads/" + current}
+	if source != "--tags" && !isRevision(source) {
+		source = "HEAD"
+	}
+	revisions := []string{g.beforeCall(source)}
+	var undoneTo string
+	if state.undone && state.commits {
+		undoneTo = revisions[0]
 	}
 	for _, merged := range state.merged {
 		if isRevision(merged) {
@@ -201,7 +204,7 @@ func (g *gitRun) outgoingSecrets(remote, source string) func() ([]string, error)
 		leaks, err := checkout.OutgoingLeaks(revisions, remote)
 		if state.commits && err == nil {
 			var pending []workspace.Leak
-			pending, err = checkout.UncommittedLeaks(func(change workspace.Change) bool {
+			pending, err = checkout.UncommittedLeaks(undoneTo, func(change workspace.Change) bool {
 				return slices.ContainsFunc(state.staged, func(spec pathspec) bool { return spec.stages(change) })
 			})
 			leaks = append(leaks, pending...)

@@ -1,7 +1,7 @@
 package effect
 
 import (
-	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,25 +10,14 @@ import (
 
 // query covers the commands that only look, and works out what they print where that matters.
 func (g *gitRun) query(command string) bool {
-	args, r := g.args, g.runner
-	branch := func() {
-		if name, _ := g.branch(); name != "" {
-			r.Print(shell.Literal(name + "\n"))
-		} else {
-			g.printUnknown()
-		}
+	r := g.runner
+	if items, lists := g.listed(command); lists {
+		r.Print(g.list(items))
+		return true
 	}
-	switch line := strings.Join(g.Args, " "); {
-	case line == "rev-parse --show-toplevel" && g.checkout != nil:
-		r.Print(shell.Literal(g.checkout.Root + "\n"))
-	case hasPhrase("branch --show-current, rev-parse --abbrev-ref HEAD, symbolic-ref --short HEAD", line):
-		branch()
-	case command == "branch" && args.has("--merged") && g.onlyLooks(command) && g.keepsItsBase():
-		r.Print(g.list(listing{merged: true}))
-	case command == "ls-files" && len(args.options) > 0 && !slices.ContainsFunc(g.Flags, func(flag string) bool { return !has("-d --deleted -z", flag) }) && args.has("-d --deleted"):
-		r.Print(g.list(listing{})) // none of them is there to lose
-	case command == "ls-files" && len(args.operands) > 0 && !r.ToTerminal():
-		r.Print(g.list(listing{targets: g.filesMatching(args.operands)}))
+	switch answer := g.answer(command); {
+	case answer != "":
+		r.Print(shell.Literal(answer + "\n"))
 	case command == "grep":
 		g.gitGrep()
 	case has("show diff log blame annotate cat-file", command):
@@ -41,23 +30,36 @@ func (g *gitRun) query(command string) bool {
 	return true
 }
 
-// keepsItsBase reports whether the branch in `git branch --merged BASE`, which lists itself, can't be lost.
-func (g *gitRun) keepsItsBase() bool {
-	base := cmp.Or(g.args.operand(0), g.args.text("--merged"), "HEAD")
-	return base == "HEAD" || strings.Contains(base, "/") || g.Workspace.Protects(g.checkout, base)
-}
-
-// filesMatching stands for the files that pathspecs name.
-func (g *gitRun) filesMatching(specs []shell.Word) []target {
-	var targets []target
-	for _, spec := range specs {
-		start, words := spec, []string{"-type", "f", someFiles}
-		if strings.ContainsAny(spec.String(), "*?[") {
-			start, words = shell.Plain("."), append(words, "-path", "./"+spec.String())
-		}
-		targets = append(targets, g.filtered([]shell.Word{start}, words, -1)...)
+// answer returns the branch or folder that a query prints, or "".
+func (g *gitRun) answer(command string) string {
+	if !has("rev-parse symbolic-ref branch", command) || g.runner.ToTerminal() {
+		return ""
 	}
-	return targets
+	asked := strings.Join(slices.DeleteFunc(slices.Clone(g.Args), func(arg string) bool {
+		return has("-q --quiet --verify --path-format=absolute", arg)
+	}), " ")
+	if hasPhrase("branch --show-current, rev-parse --abbrev-ref HEAD, rev-parse --abbrev-ref @, symbolic-ref --short HEAD, symbolic-ref HEAD", asked) {
+		name, _ := g.branch()
+		if name != "" && asked == "symbolic-ref HEAD" {
+			return "refs/heads/" + name
+		}
+		return name
+	}
+	if g.checkout == nil {
+		return ""
+	}
+	own, common := g.checkout.GitDirs()
+	switch inside, isPath := strings.CutPrefix(asked, "rev-parse --git-path "); {
+	case asked == "rev-parse --show-toplevel":
+		return g.checkout.Root
+	case asked == "rev-parse --git-dir" || asked == "rev-parse --absolute-git-dir":
+		return own
+	case asked == "rev-parse --git-common-dir":
+		return common
+	case isPath && !g.Unknown && len(g.Operands) == 1:
+		return path.Join(common, inside)
+	}
+	return ""
 }
 
 func (g *gitRun) gitGrep() {
@@ -72,7 +74,10 @@ func (g *gitRun) showFiles(command string) {
 	var shown []shell.Word
 	summarises := command == "log" || args.has("--stat --name-only --name-status --numstat --shortstat --quiet --check -s -e -t")
 	if !summarises || args.has("-p -u --patch") {
-		for _, operand := range args.operands {
+		for i, operand := range args.operands {
+			if (args.dashes < 0 || i < args.dashes) && g.looksLikeBranch(operand) {
+				continue
+			}
 			file := operand.Slice(strings.IndexByte(operand.String(), ':') + 1)
 			excluded := strings.HasPrefix(operand.String(), ":!") || strings.HasPrefix(operand.String(), ":^") || strings.HasPrefix(operand.String(), ":(")
 			if !excluded && isSecretPattern(file.String()) {
@@ -89,4 +94,11 @@ func (g *gitRun) showFiles(command string) {
 	} else if text != "" || !g.runner.ToTerminal() {
 		g.runner.Print(g.runner.Derive("", text))
 	}
+}
+
+// looksLikeBranch tells a branch such as fix/secrets/load from a file in a folder of secrets.
+func (g *gitRun) looksLikeBranch(word shell.Word) bool {
+	name := word.String()
+	return strings.Contains(name, "/secrets/") && !strings.Contains(name, ":") && !strings.ContainsAny(path.Base(name), "._*") &&
+		!g.isPresent(g.targetAt(word.Text, g.dir))
 }

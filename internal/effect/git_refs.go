@@ -25,6 +25,10 @@ func (g *gitRun) stash() {
 				untracked: args.has("-u --include-untracked -a --all"), ignored: args.has("-a --all")}
 			state.stashed = &stashed{takes, whole}
 		}
+	case "branch":
+		state.stashed = nil
+		g.create("refs/heads/"+args.operand(0), "HEAD")
+		g.switchTo(args.operand(0))
 	case "pop", "apply":
 		state.stashed, state.restored = nil, verb == "apply"
 	case "drop", "clear":
@@ -63,7 +67,7 @@ func (g *gitRun) changeBranch() {
 	if current, _ := g.branch(); args.has("-M -m --move") && (len(operands) == 1 || len(operands) == 2 && args.operand(0) == current) {
 		renamed := args.operand(len(operands) - 1)
 		defer func() {
-			g.state.created = append(g.state.created, "refs/heads/"+renamed)
+			g.create("refs/heads/"+renamed, "HEAD")
 			g.switchTo(renamed)
 		}()
 	}
@@ -79,26 +83,25 @@ func (g *gitRun) changeBranch() {
 		g.loses(g.orphaned([]string{"refs/heads/" + operands[len(operands)-1].String()}, kept))
 	case force:
 		g.loses(g.orphaned([]string{"refs/heads/" + args.operand(0)}, cmp.Or(args.operand(1), "HEAD")))
-	case len(args.options) == 0 && len(operands) == 1:
-		g.state.created = append(g.state.created, "refs/heads/"+args.operand(0))
+	case len(args.options) == 0:
+		g.create("refs/heads/"+args.operand(0), args.operand(1))
 	}
 }
 
-// deleteBranches takes a name that can't be known for every branch, unless it comes from `git branch --merged`.
+// deleteBranches takes a name that can't be known for every branch that it could be.
 func (g *gitRun) deleteBranches() {
 	current, _ := g.branch()
 	var refs []string
 	for _, operand := range g.args.operands {
-		if id := g.runner.Listing(operand.Text); id > 0 && g.listings[id-1].merged {
-			continue
-		}
 		if !isUnknown(operand) {
 			refs = append(refs, "refs/heads/"+operand.String())
 			continue
 		}
+		items := g.listingIn(operand.Text)
 		all, _ := g.refNames()
 		for _, ref := range all {
-			if strings.HasPrefix(ref, "refs/heads/"+operand.Text.Prefix()) {
+			name, isBranch := strings.CutPrefix(ref, "refs/heads/")
+			if isBranch && strings.HasPrefix(name, operand.Text.Prefix()) && (items == nil || items.branches == nil || items.branches(name) != no) {
 				refs = append(refs, ref)
 			}
 		}
@@ -115,6 +118,7 @@ func (g *gitRun) worktree() {
 	if args.is("worktree add") {
 		g.disk.makeDir(t.path)
 		g.repoState(t.path)
+		g.addWorktree(t.path)
 	}
 	if !args.is("worktree remove") || !args.has("-f --force") || g.checkout == nil {
 		return
@@ -132,4 +136,18 @@ func (g *gitRun) worktree() {
 		}
 		return loss, failure
 	}).git.removes = roots
+}
+
+// addWorktree notes the branch on which a new worktree starts.
+func (g *gitRun) addWorktree(root string) {
+	branch := g.args.operand(1)
+	if created, creates := g.args.value("-b -B"); creates {
+		if g.args.has("-B") {
+			g.loses(g.orphaned([]string{"refs/heads/" + created.String()}, cmp.Or(branch, "HEAD")))
+		}
+		branch = created.String()
+	}
+	if !g.args.has("-d --detach") {
+		g.stateElsewhere(root).switches = []branchSwitch{{to: branch}}
+	}
 }

@@ -38,7 +38,7 @@ func (g *gitRun) stage() {
 		}
 	}
 	written := g.writtenFiles(spec)
-	checkout, ignored := g.checkout, g.newlyIgnored()
+	checkout, ignored, exposed, stashed := g.checkout, g.newlyIgnored(), g.noLongerIgnored(), g.putAway(g.state, false)
 	g.effect(howStage, "stages files").git.findSecrets = func() ([]string, error) {
 		var files []string
 		for _, t := range named {
@@ -51,7 +51,10 @@ func (g *gitRun) stage() {
 			var changes []workspace.Change
 			changes, err = checkout.Changes(checkout.Root)
 			for _, change := range changes {
-				if spec.stages(change) && ws.IsSecret(change.Path) && (spec.ignored || !change.Untracked() || !ignored(change.Path)) {
+				if change.Index == '!' && exposed(change.Path) {
+					change.Index, change.Tree = '?', '?'
+				}
+				if spec.stages(change) && !stashed(change) && ws.IsSecret(change.Path) && (spec.ignored || !change.Untracked() || !ignored(change.Path)) {
 					files = append(files, change.Path)
 				}
 			}
@@ -68,18 +71,41 @@ func (g *gitRun) stage() {
 	}
 }
 
-// newlyIgnored returns a test for the files that the call has just added to the top .gitignore.
+// newlyIgnored returns a test for the files that the call has just told git to ignore.
 func (g *gitRun) newlyIgnored() func(file string) bool {
-	var patterns []string
+	var added string
 	if g.checkout != nil {
-		if written := cmp.Or(g.disk.files[g.checkout.Root+"/.gitignore"], g.disk.files[g.Workspace.Root+"/.gitignore"]); written != nil {
-			for pattern := range strings.FieldsSeq(written.content.String()) {
-				pattern = strings.Trim(pattern, "/")
-				patterns = append(patterns, "*/"+pattern, "*/"+pattern+"/*")
+		for _, name := range []string{"/.gitignore", "/.git/info/exclude"} {
+			if written := cmp.Or(g.disk.files[g.checkout.Root+name], g.disk.files[g.Workspace.Root+name]); written != nil {
+				added += "\n" + written.content.String()
 			}
 		}
 	}
-	return func(file string) bool { return glob.MatchAny(patterns, file) }
+	return func(file string) bool { return listsAsIgnored(added, file) }
+}
+
+// noLongerIgnored returns a test for the files that were in the top .gitignore until the call replaced or removed it.
+func (g *gitRun) noLongerIgnored() func(file string) bool {
+	ws, list := g.Workspace, g.Workspace.Root+"/.gitignore"
+	written := g.disk.files[list]
+	dropped := written != nil && (written.deleted || written.complete && shell.Text(written.content.String()).Known())
+	return func(file string) bool {
+		if !dropped {
+			return false
+		}
+		before, _ := ws.ReadFile(list, shell.MaxCommand)
+		return listsAsIgnored(string(before), file)
+	}
+}
+
+// listsAsIgnored is a rough reading of a .gitignore: no anchors and no exceptions.
+func listsAsIgnored(list, file string) bool {
+	for pattern := range strings.FieldsSeq(list) {
+		if pattern = "*/" + strings.Trim(pattern, "/"); glob.MatchAny([]string{pattern, pattern + "/*"}, file) {
+			return true
+		}
+	}
+	return false
 }
 
 // writtenFiles returns what the call has written so far to the files of a pathspec.

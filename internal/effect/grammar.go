@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 )
 
@@ -190,7 +191,7 @@ func (a *analyser) parse(program string, args []shell.Word) arguments {
 			i += parsed.readOption(g, root, args[i:]) - 1
 			continue
 		}
-		if text != "" && text[0] == '+' && wantsLevel && level == "" { // cargo +nightly
+		if wantsLevel && (text != "" && text[0] == '+' && level == "" || a.standsForOptions(args[i])) { // cargo +nightly
 			continue
 		}
 		if wantsLevel = wantsLevel && isCommandWord(text); wantsLevel {
@@ -217,6 +218,12 @@ func (a *analyser) parse(program string, args []shell.Word) arguments {
 		parsed.operands = append(parsed.operands, args[i])
 	}
 	return parsed
+}
+
+// standsForOptions reports whether an unknown word says by its name that it holds options, as $SSH_OPTS does.
+func (a *analyser) standsForOptions(word shell.Word) bool {
+	return isUnknown(word) && word.Text.Fill("") == "" &&
+		glob.Match("$*{opt,opts,options,args,flags,params,compose_files}{,\\}}", strings.ToLower(a.runner.Show(word.Text)))
 }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }

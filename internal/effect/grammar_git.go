@@ -53,8 +53,9 @@ var gitGrammars = []grammar{
 	{names: "git worktree remove,", style: abbreviates, long: "--force"},
 	{names: "git config,", style: abbreviates, valued: "-f --file --type --default", long: "--global --system --local --get --get-all --get-regexp --list --unset --unset-all --add --replace-all"},
 	{names: "git clone, git init,", valued: "-b --branch --initial-branch --depth -o --origin -c --config --reference --filter --template -j"},
+	{names: "git for-each-ref,", valued: "--merged --format --sort --count"},
 	{names: "git subtree,", valued: "-P --prefix -m"},
 	{names: "git apply,", valued: "-p --directory --exclude --include --whitespace"},
 	{names: "git grep,", valued: "-e -f -A -B -C -m --max-depth --threads --max-count"},
-	{names: "git log, git show, git diff, git blame,", valued: "-n -S -G -I -L --grep --author --since --until --output"},
+	{names: "git log, git show, git diff, git blame,", valued: "-n -S -G -I -L --grep --author --since --until --output --diff-filter"},
 }

@@ -39,14 +39,14 @@ var opsGrammars = []grammar{
 	{
 		names: "aws", groups: "s3", depth: 2,
 		valued: "--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout --cli-connect-timeout " +
-			"--include --exclude --acl --cache-control --storage-class",
+			"--include --exclude --acl --cache-control --storage-class --body",
 	},
 	{
 		names: "gcloud az", depth: 5,
 		valued: "--project --account --configuration --billing-project --impersonate-service-account --verbosity --format --zone --region " +
-			"--subscription -g --resource-group -n --name -o --output --query",
+			"--subscription -g --resource-group -n --name -o --output --query -f --file --ssh-key-file --key-file",
 	},
-	{names: "gsutil", valued: "-o -h -u -i", depth: 1},
+	{names: "gsutil", valued: "-o -h -u -i -x", depth: 1},
 	{names: "vercel vc", valued: "-t --token -S --scope --cwd -A --local-config -Q --global-config --target -e --env -b --build-env -m --meta", depth: 2},
 	{names: "netlify ntl netlify-cli", valued: "--auth --filter -d --dir -s --site -m --message -f --functions", depth: 1},
 	{names: "wrangler", valued: "-c --config -e --env --cwd --env-file --command --file", depth: 3},
@@ -56,7 +56,7 @@ var opsGrammars = []grammar{
 	{names: "stripe", valued: "--api-key -p --project-name --config --color --device-name --log-level -d --data", depth: 3},
 
 	// Packages.
-	{names: "npm", valued: "-w --workspace --prefix --userconfig --cache " + publishValued, depth: 2},
+	{names: "npm", valued: "-w --workspace --prefix --userconfig --cache --location " + publishValued, depth: 2},
 	{names: "pnpm yarn bun", valued: "--dir --cwd -F --filter " + publishValued, depth: 2},
 	{names: "cargo", valued: "-C -Z --config --color -p --package --manifest-path --registry --index", depth: 1},
 	{names: "uv poetry pdm hatch flit twine", valued: "-C --directory -P --project --config-file --cache-dir --repository-url --publish-url", depth: 2},
@@ -74,7 +74,8 @@ var opsGrammars = []grammar{
 	},
 	{names: "sqlite3 duckdb", valued: "-cmd -c -init -separator -newline -nullvalue", style: wordOptions},
 	{names: "mongosh mongo", valued: "--eval -f --file --host --port -u --username -p --password --authenticationDatabase"},
-	{names: "redis-cli valkey-cli", valued: "-h -p -s -a -u -n -r -i --user --pass --pattern"},
+	{names: "redis-cli valkey-cli keydb-cli", valued: "-h -p -s -a -u -n -r -i --user --pass --pattern --cacert --cacertdir --cert --key --sni"},
+	{names: "sqlcmd", valued: "-Q -q -S -U -P -d -i -o"},
 	{names: "prisma", valued: "--schema --config --file --url -n --name", depth: 2},
 	{names: "rails rake", valued: "-f --rakefile -C -e --environment", depth: 1},
 	{names: "manage.py django-admin django", valued: "--settings --pythonpath --database -v --verbosity", depth: 3},

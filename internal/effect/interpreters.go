@@ -73,7 +73,11 @@ func (in *invocation) runProgram(lang *language) {
 		if args.has("-i") && (lang.via == viaPerl || lang.via == viaRuby) {
 			in.write(operands, howEdit)
 		} else if printsLines(args, string(code)) && (lang.via == viaPerl || lang.via == viaRuby) {
-			in.runner.Print(in.runner.Derive("", in.read(operands, howFile)))
+			text := in.read(operands, howFile)
+			if args.has("-p") && masksValues(string(code)) {
+				text = in.without(text, holdsAssignments)
+			}
+			in.runner.Print(in.runner.Derive("", text))
 		}
 	case args.has(lang.exits):
 	case len(operands) == 0 || operands[0].Text == "-":

@@ -22,7 +22,7 @@ var networkGrammars = []grammar{
 	{
 		names: "wget", style: abbreviates,
 		valued: "-O --output-document -P --directory-prefix -o --post-file --body-file --post-data --body-data --header " +
-			"--method -U --user-agent -T --timeout -t --tries --user --password -i",
+			"--method -U --user-agent -T --timeout -t --tries --user --password -i --certificate --private-key --ca-certificate",
 	},
 	{names: "http https xh", valued: "-a --auth -A -o --output --cert --cert-key --session"},
 	{names: "nc ncat netcat telnet", valued: "-p -s -w -i -q -x -X"},
@@ -33,7 +33,8 @@ var networkGrammars = []grammar{
 		valued: "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --rsync-path --chmod --chown --link-dest --password-file",
 	},
 	{names: "mail mailx mutt sendmail", valued: "-s -a -A -c -b -r -f"},
-	{names: "rclone", valued: "--config --exclude --include", depth: 1},
+	{names: "rclone", valued: "--config --exclude --include --sftp-key-file --client-key --ca-cert --filter-from --exclude-from", depth: 1},
+	{names: "s3cmd azcopy", valued: "-c --config --exclude --include", depth: 1},
 }
 
 // networkProgram covers programs that talk to other machines.
@@ -63,13 +64,8 @@ func (in *invocation) networkProgram(name string) bool {
 		in.upload("a mail server", in.Segment, in.stdin(), in.read(append(args.values("-a -A"), shell.Plain("/dev/null")), howFile))
 	case "scp", "rsync":
 		in.remoteCopy(name, args.operands)
-	case "aws", "gsutil", "gcloud", "rclone":
-		operands := args.operands
-		if i := slices.IndexFunc(in.words, func(w shell.Word) bool { return has("cp mv sync rsync copy copyto", w.String()) }); i >= 0 {
-			operands = slices.DeleteFunc(slices.Clone(operands), func(w shell.Word) bool { return w.Text == in.words[i].Text || w.Text == "storage" })
-			in.remoteCopy(name, operands)
-		}
-		return false
+	case "aws", "gsutil", "gcloud", "az", "rclone", "s3cmd", "azcopy", "kubectl", "oc":
+		return in.cloudCopy(name)
 	case "gh", "glab":
 		in.forge()
 	default:
@@ -132,6 +128,13 @@ func (in *invocation) contact(name string) {
 			sent = append(sent, in.read([]shell.Word{shell.Plain(strings.Split(rest, ",")[0])}, howFile))
 		case rest != "":
 			address = rest
+		}
+	}
+	if has("ftp sftp", name) {
+		for line := range strings.Lines(sent[0].Fill("")) {
+			if words := strings.Fields(line); len(words) > 1 && has("put mput", words[0]) {
+				sent = append(sent, in.read([]shell.Word{shell.Plain(words[1])}, howFile))
+			}
 		}
 	}
 	if address != "" && !in.args.has("-G -V") {
@@ -237,53 +240,11 @@ func (in *invocation) httpie() {
 			sent = append(sent, in.attached(item))
 		}
 	}
-	in.runner.Print(in.send(operands[0].Text, sent...))
-}
-
-func isRemotePath(word shell.Word) bool {
-	before, _, found := strings.Cut(word.String(), ":")
-	return found && before != "" && !strings.Contains(before, "/")
-}
-
-// remoteCopy covers scp, rsync and the cloud tools' copies, in either direction or in none.
-func (in *invocation) remoteCopy(name string, operands []shell.Word) {
-	if len(operands) < 2 || in.is(traitDryRun) || name == "rsync" && in.args.has("-n") {
-		return
+	output, given := in.args.value("-o --output")
+	if !given {
+		output = shell.Plain("-")
 	}
-	sources, destination := operands[:len(operands)-1], operands[len(operands)-1]
-	if isRemotePath(destination) {
-		in.send(destination.Text, in.read(sources, howFile))
-		return
-	}
-	mirrors := slices.ContainsFunc(in.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--del") })
-	for _, to := range in.targetsOf(destination) {
-		for _, from := range sources {
-			if !in.runner.Step(1) {
-				return
-			}
-			into := to
-			if name := from.String(); (in.isDir(to) || to.slash) && !strings.HasSuffix(name, "/") && name != "." {
-				into = to.child(path.Base(name[strings.LastIndexByte(name, ':')+1:]))
-			}
-			if mirrors {
-				in.mirror(into)
-			}
-			if isRemotePath(from) {
-				answer := in.send(from.Text)
-				in.setContent(in.writeFile(into, howCopy, in.Segment), answer)
-				continue
-			}
-			for _, local := range in.targetsOf(from) {
-				in.transfer("cp", local, into)
-			}
-		}
-	}
-}
-
-// mirror adds the delete of a copy that removes whatever its source lacks.
-func (in *invocation) mirror(folder target) {
-	folder.slash = true
-	in.add(&Effect{Kind: kindDelete, How: howRemove, target: folder, Recursive: true}, in.Segment)
+	in.save(output, in.send(operands[0].Text, sent...))
 }
 
 // forge covers what gh and glab publish.
@@ -291,7 +252,13 @@ func (in *invocation) forge() {
 	args := in.args
 	var sent []shell.Text
 	switch {
-	case args.is("pr checkout, mr checkout"):
+	case args.is("repo create") && args.has("--push"):
+		if checkout := in.gitCheckout(); checkout != nil {
+			(&gitRun{invocation: in, dir: checkout.Root, checkout: checkout, state: in.repoState(checkout.Root)}).pushEffect("", update{source: "HEAD"})
+		}
+	case args.is("gist edit") && args.has("-a --add"):
+		sent = append(sent, in.read(args.values("-a --add"), howFile))
+	case args.is("pr checkout, mr checkout"), args.is("issue develop") && args.has("-c --checkout"):
 		if checkout := in.gitCheckout(); checkout != nil {
 			state := in.repoState(checkout.Root)
 			state.switches = append(state.switches, branchSwitch{branches: in.runner.Branches()})

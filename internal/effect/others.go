@@ -12,20 +12,32 @@ import (
 
 const (
 	databaseClients = "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb clickhouse clickhouse-client cockroach " +
-		"sqlcmd sqlplus cqlsh mongo mongosh redis-cli valkey-cli usql bq snowsql turso"
-	editors       = "vi vim nvim view ex ed nano pico emacs micro joe hx"
-	localClusters = "{kind-*,kind,minikube,docker-desktop,docker-for-desktop,k3d-*,rancher-desktop,orbstack,colima*,microk8s}"
-	maxKubeconfig = 1 << 20
+		"sqlcmd sqlplus cqlsh mongo mongosh redis-cli valkey-cli keydb-cli usql bq snow snowsql turso trino presto mysqlsh"
+	consoleLaunchers = "wrangler prisma supabase manage.py rails artisan heroku fly flyctl gcloud"
+	consoles         = "d1 execute, db execute, db query, dbshell, dbconsole, pg:psql, psql, postgres connect, pg connect, sql connect"
+	editors          = "vi vim nvim view ex ed nano pico emacs micro joe hx"
+	localClusters    = "{kind-*,kind,minikube,docker-desktop,docker-for-desktop,k3d-*,rancher-desktop,orbstack,colima*,microk8s}"
+	maxKubeconfig    = 1 << 20
 )
 
 // otherProgram marks what can be told of a program whose effects aren't listed.
 func (in *invocation) otherProgram(name string) {
 	args, typed := in.args, in.runner.Stdin().Kind == shell.FromTerminal
 	switch {
-	case has(databaseClients, name) || has("wrangler prisma supabase manage.py rails", name) && args.is("d1 execute, db execute, db query, dbshell, dbconsole"):
+	case has(databaseClients, name) || has(consoleLaunchers, name) && args.is(consoles), has("rails artisan", name) && args.is("db"):
 		in.databaseClient()
 	case has("kubectl oc helm", name):
 		in.mark(traitLocalCluster, glob.Match(localClusters, in.clusterContext()))
+	case has("kind minikube k3d", name) && args.is("create cluster, export kubeconfig, start, cluster create"):
+		in.kubeContext = "kind" // each makes its local cluster the current one
+	case name == "kubectx" && len(in.Args) == 1:
+		in.kubeContext = in.Args[0]
+	case name == "ssh-keygen" && args.has("-f") && !args.has("-y -l -e -i -F -R -p -c -L -Y -B -H -s -Q"):
+		for _, e := range in.write(args.values("-f"), howReplace) {
+			if !in.Workspace.Exists(e.Path) {
+				e.alsoHow = []string{howSeed} // a new key overwrites nothing
+			}
+		}
 	case name == "steer" && args.is("trash"):
 		in.remove(args.operands, howTrash, args.has("-r -R --recursive"))
 	case has(editors, name):
@@ -45,8 +57,10 @@ func (in *invocation) otherProgram(name string) {
 	case name == "crontab":
 		in.mark(traitNeedsTerminal, args.has("-e"))
 	case has("wipefs blkdiscard mkswap", name) && (name != "wipefs" || args.has("-a --all -o") && !args.has("-n --no-act")),
-		name == "sgdisk" && args.has("-Z -z --zap --zap-all -o --clear"):
-		in.write(args.operands, howReplace)
+		name == "sgdisk" && args.has("-Z -z --zap --zap-all -o --clear"),
+		name == "sfdisk" && (!typed || args.has("--delete")) && !args.has("-l --list -d --dump -J --json -n --no-act"),
+		has("parted cryptsetup", name) && slices.ContainsFunc(in.Args, func(arg string) bool { return has("mklabel mktable rm luksFormat luksErase erase", arg) }):
+		in.write(slices.DeleteFunc(slices.Clone(args.operands), func(w shell.Word) bool { return !strings.ContainsAny(w.String(), "/.") }), howReplace)
 	}
 	in.printUnknown()
 }
@@ -57,25 +71,33 @@ func (in *invocation) databaseClient() {
 	candidates := []shell.Text{input.Word.Text}
 	for _, operand := range in.args.operands {
 		candidates = append(candidates, operand.Text)
-		if has("redis-cli valkey-cli", in.Head) {
+		if file, reads := strings.CutPrefix(operand.String(), ".read "); reads {
+			candidates = append(candidates, in.writtenText(shell.Text(file)))
+		}
+		if has("redis-cli valkey-cli keydb-cli", in.Head) && !in.args.has("--cluster") {
 			break // the rest are that command's arguments
 		}
 	}
 	for _, o := range in.args.options {
-		candidates = append(candidates, o.value.Text)
-		if written := in.disk.files[in.targetAt(o.value.Text, in.cmd.Dir).key()]; written != nil && o.hasValue {
-			candidates = append(candidates, shell.Text(written.content.String()))
-		}
+		candidates = append(candidates, o.value.Text, in.writtenText(o.value.Text))
 	}
 	for _, level := range in.Subcommand {
 		candidates = append(candidates, shell.Text(level))
 	}
-	in.mark(traitErasesData, slices.ContainsFunc(candidates, func(statements shell.Text) bool {
+	in.mark(traitErasesData, in.args.operand(0) != ":memory:" && slices.ContainsFunc(candidates, func(statements shell.Text) bool {
 		_, found := sqltext.Destructive(statements.Fill("x"))
 		return found
 	}))
 	in.mark(traitWaitsForInput, input.Kind == shell.FromTerminal && has("psql mysql mariadb sqlite3 mongosh", in.Head) &&
 		len(in.Operands) < 2 && !strings.HasSuffix(in.args.operand(0), ".js") && !in.args.has("-c --command -f --file -e --execute --eval -l --list -V --version -version") && !in.is(traitHelp))
+}
+
+// writtenText returns what the call has written to a file, or "".
+func (in *invocation) writtenText(file shell.Text) shell.Text {
+	if written := in.disk.files[in.targetAt(file, in.cmd.Dir).key()]; written != nil {
+		return shell.Text(written.content.String())
+	}
+	return ""
 }
 
 // clusterContext returns the Kubernetes context that a command would use, or "".

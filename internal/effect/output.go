@@ -22,13 +22,15 @@ func (in *invocation) inertProgram(name string) (status shell.Status, known bool
 	case "env", "printenv", "set", "export", "declare", "typeset":
 		in.printVariables(name)
 		if name == "set" {
-			in.tracing = (in.tracing || in.args.has("-x")) && !slices.Contains(in.Args, "+x")
+			line := " " + strings.Join(in.Args, " ")
+			in.tracing = (in.tracing || in.args.has("-x") || strings.Contains(line, "o xtrace")) && !slices.Contains(in.Args, "+x") &&
+				!strings.Contains(line, "+o xtrace")
 		}
 	case "shopt", "setopt":
 		in.dotglob = in.dotglob || slices.Contains(in.Args, "dotglob") && !in.args.has("-u")
 	case "test", "[":
 		if i := slices.IndexFunc(args, func(w shell.Word) bool { return has("-e -f -s", w.String()) }); i >= 0 && i+1 < len(args) {
-			in.tested = append(in.tested, in.targetAt(args[i+1].Text, in.cmd.Dir).path)
+			in.tested = append(in.tested, existenceTest{in.targetAt(args[i+1].Text, in.cmd.Dir).path, r.Branches(), r.Negated() == slices.Contains(in.Args, "!")})
 		}
 		return shell.MayFail, true
 	case "ls":
@@ -153,6 +155,9 @@ func (in *invocation) ls() {
 	}
 	for i := range targets {
 		targets[i].wildcard, targets[i].emptied = true, "" // a filter usually follows
+		if len(in.args.operands) == 0 && len(in.Flags) == 0 {
+			targets[i].printed = targets[i].base()
+		}
 	}
 	in.runner.Print(in.list(listing{targets: targets}))
 }
@@ -176,9 +181,13 @@ func (in *invocation) printVariables(name string) {
 	case "env":
 		dumps = !args.has("-i --ignore-environment")
 	case "printenv", "export", "declare", "typeset":
-		dumps = len(args.operands) == 0 && !args.has("-f -F")
+		dumps = len(args.operands) == 0 && !args.has("-f -F -a -A")
 	}
-	if dumps {
+	if dumps && in.emptyEnvironment {
+		for _, variable := range in.cmd.Env {
+			in.runner.Print(in.runner.Derive("", variable.Value))
+		}
+	} else if dumps {
 		_, text := in.readEnvironment(in.Segment)
 		in.runner.Print(text)
 	}

@@ -2,6 +2,7 @@ package effect
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/steer/internal/fspath"
@@ -98,6 +99,22 @@ func (a *analyser) isPresent(t target) bool {
 		return !file.deleted
 	}
 	return a.isDir(t) || t.onDisk() && a.Workspace.Exists(t.path)
+}
+
+// existenceTest is a check, such as [ -f FILE ], that the call has made.
+type existenceTest struct {
+	path      string
+	branches  int  // the shell's branches around it
+	ifPresent bool // it succeeds if the file is there
+}
+
+// checkedAbsent reports whether the current command seems to run only if a file is missing.
+func (a *analyser) checkedAbsent(file string) bool {
+	if a.runner.Branches() == 0 || !slices.ContainsFunc(a.tested, func(t existenceTest) bool { return t.path == file }) {
+		return false
+	}
+	last := a.tested[len(a.tested)-1]
+	return last.path != file || !last.ifPresent || !a.runner.Presumes(last.branches)
 }
 
 // runsUnseen notes a program whose effects aren't listed. It may make the folders that it names.

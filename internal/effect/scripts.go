@@ -44,15 +44,22 @@ func (a *analyser) shellWithText(cmd *shell.Command, head string) bool {
 	}
 	next := under(cmd, head)
 	outer := a.tracing
-	a.tracing = args.has("-x")
+	a.tracing = traces(&args)
 	a.runner.RunScript(next, shell.Script{Text: args.operands[0], Args: args.operands[1:]})
 	a.tracing = outer
 	return true
 }
 
+// traces reports whether a shell is started so that it prints each command.
+func traces(args *arguments) bool {
+	return args.has("-x") || slices.ContainsFunc(args.values("-o"), holds("xtrace"))
+}
+
 // shellProgram follows a shell that takes its commands from a file or its input.
 func (in *invocation) shellProgram() {
 	operands := in.args.operands
+	defer func(outer bool) { in.tracing = outer }(in.tracing)
+	in.tracing = traces(in.args)
 	switch {
 	case in.args.has("-n -c --version") || in.Head == "fish" && in.args.has("-v"):
 	case len(operands) > 0 && operands[0].Text != "-" && !in.args.has("-s"):
@@ -70,6 +77,10 @@ func (in *invocation) runsScript() bool {
 	program := in.cmd.Words[0]
 	if t, isFile := in.fileBehind(program.Text); isFile {
 		return in.runFromDisk(t, nil, byShell)
+	}
+	if in.Program == "$SHELL" && len(in.Args) == 0 {
+		in.shellProgram()
+		return true
 	}
 	if strings.Contains(in.Program, "/") {
 		return in.runScriptFile(program, in.cmd.Words, byShebang)

@@ -26,13 +26,8 @@ type target struct {
 	unmatched bool    // a wildcard that matches nothing, so path is the pattern
 	slash     bool    // it ends in a slash, so a final link is followed
 	emptied   string  // the folder all of whose entries the wildcard names
+	printed   string  // its line in a listing, if that is known
 	filter    *filter // only the files below path that this accepts
-}
-
-// listing is a set of paths that a program prints.
-type listing struct {
-	targets []target
-	merged  bool // not paths but branches, all of them merged
 }
 
 func (t target) onDisk() bool { return t.path != "" && !t.remote }
@@ -92,8 +87,8 @@ func (a *analyser) targets(word shell.Word, dir string) []target {
 }
 
 func (a *analyser) expand(word shell.Word, dir string) []target {
-	if id := a.runner.Listing(shell.Text(strings.TrimPrefix(word.String(), "./"))); id > 0 && !a.listings[id-1].merged {
-		return a.listings[id-1].targets
+	if items := a.listingIn(shell.Text(strings.TrimPrefix(word.String(), "./"))); items != nil && items.branches == nil {
+		return items.paths()
 	}
 	if word.Text == "" || len(word.Text) > maxPath {
 		return nil
@@ -188,10 +183,4 @@ func escapeWildcards(name string) string {
 		out.WriteByte(name[i])
 	}
 	return out.String()
-}
-
-// list returns unknown text that holds some of a set of paths.
-func (a *analyser) list(paths listing) shell.Text {
-	a.listings = append(a.listings, paths)
-	return a.runner.NewHole(shell.Hole{Listing: len(a.listings)})
 }

@@ -43,7 +43,11 @@ func (in *invocation) textProgram(name string) bool {
 		if args.has("-d -D --decode -r") || name == "uudecode" {
 			text += in.tainted(source{kind: fromDecoder})
 		}
-		r.Print(r.Derive("", text))
+		if output, given := args.value("-o --output"); given && name == "base64" {
+			in.save(output, r.Derive("", text))
+		} else {
+			r.Print(r.Derive("", text))
+		}
 	case name == "openssl" && !args.is("s_client"):
 		in.openssl()
 	case has(selectors, name):
@@ -117,8 +121,8 @@ func (in *invocation) grep(name string, args *arguments) {
 		e.Recursive = recursive
 	}
 	for _, include := range args.values("--include -g --glob --iglob") {
-		if !strings.HasPrefix(include.String(), "!") && isSecretPattern(include.String()) {
-			t := in.targetAt(shell.Text(path.Base(include.String())), in.cmd.Dir)
+		for _, name := range slices.DeleteFunc(includedNames(include.String()), func(name string) bool { return !isSecretPattern(name) }) {
+			t := in.targetAt(shell.Text(path.Base(name)), in.cmd.Dir)
 			t.unmatched, t.wildcard = true, true
 			_, content := in.readFile(t, howSearch, in.Segment)
 			text += content
@@ -128,13 +132,36 @@ func (in *invocation) grep(name string, args *arguments) {
 	case args.has("-q --quiet --silent"):
 	case args.has("-c --count --count-matches -l --files-with-matches --files-without-match --files") || args.has("-L") && name != "rg":
 		in.runner.Print(in.list(listing{targets: in.filtered(files, []string{"-type", "f", someFiles}, -1)}))
-	case args.has("-v --invert-match -A -B -C --context --after-context --before-context -z"):
+	case args.has("-A -B -C --context --after-context --before-context"):
 		in.runner.Print(in.runner.Subset("", text))
+	case in.listingIn(text) != nil && len(in.runner.Labels(text)) == 0 && !args.has("-o --only-matching"):
+		in.runner.Print(in.list(in.listingIn(text).narrowed(grepTest(name, pattern, args))))
+	case args.has("-v --invert-match -z"):
+		in.runner.Print(in.runner.Subset("", text))
+	case args.has("-o --only-matching") && matchesOnlyItself(pattern):
+		in.runner.Print(in.runner.Derive("", shell.Text(pattern)))
 	case args.has("-o --only-matching") && matchesOnlyNames(pattern):
 		in.runner.Print(in.without(text, holdsAssignments))
 	default:
 		in.runner.Print(in.filteredBy(pattern, text))
 	}
+}
+
+// includedNames writes out the braces in a search's file pattern. One that excludes has no names.
+func includedNames(pattern string) []string {
+	if strings.HasPrefix(pattern, "!") {
+		return nil
+	}
+	before, rest, _ := strings.Cut(pattern, "{")
+	choices, after, closed := strings.Cut(rest, "}")
+	if !closed {
+		return []string{pattern}
+	}
+	names := strings.Split(choices, ",")
+	for i, choice := range names {
+		names[i] = before + choice + after
+	}
+	return names
 }
 
 func (in *invocation) sed() {
@@ -157,6 +184,8 @@ func (in *invocation) sed() {
 	}
 	if pattern, selects := strings.CutSuffix(script, "/p"); selects && quiet && strings.HasPrefix(pattern, "/") {
 		text = in.filteredBy(pattern[1:], text)
+	} else if quiet && script == "$=" {
+		text = ""
 	} else if masksValues(script) {
 		text = in.without(text, holdsAssignments)
 	}
@@ -203,9 +232,15 @@ func (in *invocation) awk() {
 		in.printVariablesIn(named)
 	}
 	text := in.read(files, howFile)
-	if in.args.text("-F --field-separator") == "=" && printsOnlyFirstField(program) {
+	tight := strings.ReplaceAll(program, " ", "")
+	splitsAtEquals := in.args.text("-F --field-separator") == "=" || strings.Contains(strings.ReplaceAll(tight, "OFS", ""), `FS="="`) || slices.Contains(in.Options, "-v=FS==")
+	if strings.Contains(tight, "inENVIRON)") && strings.Contains(program, "ENVIRON[") && strings.Contains(program, "print") {
+		_, text = in.readEnvironment(in.Segment)
+	} else if tight == "END{printNR}" {
+		text = ""
+	} else if splitsAtEquals && printsOnlyFirstField(tight) {
 		text = in.without(text, holdsAssignments)
-	} else if pattern, _, closed := strings.Cut(strings.TrimPrefix(program, "/"), "/"); closed && program[0] == '/' && !strings.Contains(program, "next") {
+	} else if pattern, selects := awkSelector(tight); selects {
 		text = in.filteredBy(pattern, text)
 	}
 	in.runner.Print(in.runner.Derive("", text))
@@ -222,7 +257,7 @@ func (in *invocation) query() {
 			} else {
 				given += in.words[i].Text
 			}
-		} else if !has("eval e", in.words[i].String()) {
+		} else if !has("eval e eval-all ea", in.words[i].String()) {
 			words = append(words, in.words[i])
 		}
 	}
@@ -236,11 +271,12 @@ func (in *invocation) query() {
 		in.printVariablesIn(program)
 	}
 	text := given + in.read(files, howFile)
-	last := strings.TrimSpace(program[strings.LastIndexByte(program, '|')+1:])
-	if has("keys keys[] keys_unsorted length type empty", last) || strings.HasPrefix(last, "has(") {
-		text = ""
-	} else if has("env $ENV", program) {
+	stages := strings.Split(strings.ReplaceAll(program, " ", ""), "|")
+	if has("env $ENV", stages[0]) {
 		_, text = in.readEnvironment(in.Segment)
+	}
+	if showsNoValues(stages) {
+		text = ""
 	}
 	in.runner.Print(in.runner.Derive("", text))
 }

@@ -58,10 +58,15 @@ func (a *analyser) toolRead(dir string) {
 		if mode, _ := c.Input["output_mode"].(string); mode == "files_with_matches" || mode == "count" {
 			return
 		}
+		if pattern, _ := c.Input["pattern"].(string); c.Input["-o"] == true && (matchesOnlyItself(pattern) || matchesOnlyNames(pattern) && strings.Contains(c.Path, "env")) {
+			return
+		}
 		how = howSearch
 		for _, field := range []string{"glob", "include", "include_pattern"} {
 			for _, pattern := range stringsIn(c.Input[field]) {
-				names = append(names, path.Join(cmp.Or(c.Path, "."), pattern))
+				for _, name := range includedNames(pattern) {
+					names = append(names, path.Join(cmp.Or(c.Path, "."), name))
+				}
 			}
 		}
 	}

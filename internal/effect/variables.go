@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -22,7 +23,8 @@ func (a *analyser) Inherited(name string) (shell.Text, bool) {
 	case name == "HOME" && a.Workspace.Home != "":
 		return shell.Literal(filepath.ToSlash(a.Workspace.Home)), true
 	case name == "TMPDIR":
-		return shell.Literal(a.Workspace.TempDir()), true
+		// With a final slash, as macOS sets it, "${TMPDIR}name" is scratch too.
+		return shell.Literal(cmp.Or(a.Workspace.Getenv(name), a.Workspace.TempDir()+"/")), true
 	case has("XDG_CONFIG_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR", name):
 		if value := a.Workspace.Getenv(name); value != "" {
 			return shell.Literal(value), true

@@ -25,20 +25,23 @@ type wrapper struct {
 type wrapperTraits uint8
 
 const (
-	assigns     wrapperTraits = 1 << iota // NAME=value may come before the command
-	joins                                 // its words are joined and given to a shell
-	afterDashes                           // the command is what follows "--"
-	visible                               // it does enough itself to be a segment too
-	elsewhere                             // the command runs on another machine or in a container
-	fetches                               // the command may be named package@version
+	assigns      wrapperTraits = 1 << iota // NAME=value may come before the command
+	joins                                  // its words are joined and given to a shell
+	afterDashes                            // the command is what follows "--"
+	afterCommand                           // or what follows -c or --command
+	visible                                // it does enough itself to be a segment too
+	elsewhere                              // the command runs on another machine or in a container
+	fetches                                // the command may be named package@version
 )
 
 const (
 	packageOptions = "-p --package --filter -F -C --dir --cwd --prefix -w --workspace --registry --cache"
-	uvOptions      = "--with --from -p --python --project --directory --group --extra --package --env-file --index --with-requirements --spec"
-	dockerOptions  = "-H --host --context -f --file -p --project-name --publish --profile --env-file -e --env -u --user -w --workdir " +
+	uvOptions      = "--with --from -p --python --project --directory --group --extra --package --env-file --index --with-requirements --spec " +
+		"--only-group --no-group --with-editable --index-url --config-file --cache-dir"
+	dockerOptions = "-H --host --context -f --file -p --project-name --publish --profile --env-file -e --env -u --user -w --workdir " +
 		"-v --volume --mount --name --network --net --entrypoint --platform -l --label -h --hostname --add-host --cap-add " +
-		"-m --memory --cpus --restart --pull --device --tmpfs --volumes-from --link --shm-size --gpus --index --project-directory"
+		"-m --memory --cpus --restart --pull --device --tmpfs --volumes-from --link --shm-size --gpus --index --project-directory " +
+		"--ulimit --security-opt --log-driver --log-opt --cap-drop --dns --ipc --pid --userns --group-add --sysctl --stop-timeout --ansi --progress"
 	sshOptions = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 )
 
@@ -50,9 +53,11 @@ var wrappers = []wrapper{
 	},
 	{names: "pkexec", valued: "--user"},
 	{names: "su runuser", valued: "-c --command -s --shell -g -u", script: "-c --command", traits: afterDashes},
+	{names: "runuser", valued: "-u --user -g"},
+	{names: "gosu su-exec", skip: 1},
 	{names: "timeout gtimeout", valued: "-s --signal -k --kill-after", skip: 1},
 	{names: "nice ionice", valued: "-n --adjustment -c --class --classdata", inert: "-p --pid"},
-	{names: "nohup setsid unbuffer chronic busybox toybox corepack arch nocache cross-env", traits: assigns},
+	{names: "nohup setsid unbuffer chronic busybox toybox corepack arch nocache cross-env shx", traits: assigns},
 	{names: "time gtime", valued: "-f --format -o --output"},
 	{names: "command builtin exec", valued: "-a", inert: "-v -V"}, // after another wrapper; else the shell sees to them
 	{names: "stdbuf gstdbuf", valued: "-i -o -e"},
@@ -75,10 +80,17 @@ var wrappers = []wrapper{
 	{names: "bundle asdf rbenv pyenv nodenv composer", commands: "exec", traits: visible},
 	{names: "mise rtx fnm", commands: "exec, x", valued: "-c --command -C --cd", script: "-c --command", chdir: "-C --cd", traits: visible | afterDashes},
 	{names: "direnv", commands: "exec", skip: 1, traits: visible},
-	{names: "dotenv", valued: "-e -f -v", traits: visible},
+	{names: "dotenv", commands: "run", valued: "-e -f --file", traits: visible},
+	{names: "dotenv dotenv-cli env-cmd", valued: "-e -f --file -v -c", traits: visible},
+	{names: "railway", commands: "run", valued: "-s --service -e --environment", traits: visible},
+	{names: "nix", commands: "develop, shell", traits: visible | afterCommand},
+	{names: "gcloud", commands: "compute ssh", valued: "--command --zone --project", script: "--command", traits: visible | elsewhere | afterDashes},
 	{names: "op doppler infisical dotenvx aws-vault devbox", commands: "run, exec", traits: visible | afterDashes},
+	// The same, where "--" is left out.
+	{names: "op doppler infisical dotenvx devbox", commands: "run", valued: "-f --env-file -p --project -c --config --env --command", script: "--command", traits: visible},
+	{names: "aws-vault", commands: "exec", valued: "-d --duration --region", skip: 1, traits: visible},
 	{names: "nix-shell", valued: "--run --command -p", script: "--run --command", traits: visible | afterDashes},
-	{names: "steer", commands: "run", traits: visible | afterDashes},
+	{names: "steer", commands: "run", valued: "--worktree", traits: visible},
 	{names: "tmux", commands: "new, new-session, new-window, split-window", valued: "-s -t -n -c -x -y -L -S", traits: visible | joins},
 	{names: "ssh autossh mosh", valued: sshOptions, skip: 1, inert: "-G -O -V -N -W", traits: visible | elsewhere | joins},
 	{
@@ -87,6 +99,7 @@ var wrappers = []wrapper{
 	},
 	{names: "docker-compose podman-compose", commands: "exec, run", valued: dockerOptions, skip: 1, traits: visible | elsewhere},
 	{names: "kubectl oc", commands: "exec, run, debug", valued: "-n --namespace --context --kubeconfig", traits: visible | elsewhere | afterDashes},
+	{names: "kubectl oc", commands: "exec", valued: "-n --namespace --context --kubeconfig -c --container", skip: 1, traits: visible | elsewhere},
 	{names: "heroku", commands: "run", valued: "-a --app -r --remote", traits: visible | elsewhere | joins},
 	{names: "fly flyctl vagrant", commands: "ssh, ssh console", valued: "-C -c --command -a --app", script: "-C -c --command", traits: visible | elsewhere | afterDashes},
 }
@@ -133,9 +146,18 @@ func (a *analyser) unwrap(cmd *shell.Command) bool {
 	if head == "busybox" || head == "toybox" {
 		a.applet = applet{word: cmd.Words[0], of: next}
 	}
-	a.within(func(s *setting) { s.remote = s.remote || inner.traits&elsewhere != 0 }, func() {
+	a.within(func(s *setting) {
+		s.remote = s.remote || inner.traits&elsewhere != 0
+		s.emptyEnvironment = head == "env" && inner.options.has("-i --ignore-environment") && !slices.ContainsFunc(cmd.Words, isUnknown) ||
+			s.emptyEnvironment && inner.traits&visible == 0
+	}, func() {
 		if inner.traits&elsewhere != 0 {
 			next.Dir, next.Env = "", nil
+			for _, variable := range inner.options.values("-e --env") {
+				if name, _, assigns := strings.Cut(variable.String(), "="); assigns {
+					next.Env = append(next.Env, shell.Variable{Name: name, Value: variable.Text[len(name)+1:]})
+				}
+			}
 		}
 		switch {
 		case has("docker podman", head) && !inner.options.has("-i --interactive") && !strings.Contains(inner.label, "compose"):
@@ -165,7 +187,7 @@ func (a *analyser) takeApplet(cmd *shell.Command) *shell.Word {
 func (a *analyser) findWrapped(head string, args []shell.Word) (inner wrapped, found bool) {
 	for i := range wrappers {
 		if w := &wrappers[i]; has(w.names, head) {
-			if inner, found = w.read(head, args); found {
+			if inner, found = a.readWrapper(w, head, args); found && (head != "dotenv" || !has("list get set unset", inner.words[0].String())) {
 				return inner, true
 			}
 		}
@@ -173,8 +195,8 @@ func (a *analyser) findWrapped(head string, args []shell.Word) (inner wrapped, f
 	return a.runsByName(head, args)
 }
 
-// read finds the command among a wrapper's arguments.
-func (w *wrapper) read(head string, args []shell.Word) (inner wrapped, found bool) {
+// readWrapper finds the command among a wrapper's arguments.
+func (a *analyser) readWrapper(w *wrapper, head string, args []shell.Word) (inner wrapped, found bool) {
 	inner = wrapped{wrapper: w, label: head}
 	g := &grammar{valued: w.valued}
 	subcommand, chosen, skip, dashes := "", w.commands == "", w.skip, false
@@ -183,11 +205,13 @@ scan:
 		text := args[0].String()
 		name, _, assignment := strings.Cut(text, "=")
 		switch {
-		case text == "--" && !dashes:
+		case !dashes && (text == "--" || w.traits&afterCommand != 0 && has("-c --command", text)):
 			dashes = true
 		case isOption(text) && !dashes:
 			args = args[inner.options.readOption(g, g, args)-1:]
 		case text == "-" && head == "env":
+		case len(args) > 1 && !dashes && (a.standsForOptions(args[0]) || head == "env" && args[0].Text.Fill("") == "" && !isOption(args[1].String())):
+			// As in env $(cat .env) COMMAND, where the word holds assignments.
 		case w.commands != "" && w.continues(subcommand, text):
 			subcommand = strings.TrimPrefix(subcommand+" "+text, " ")
 			chosen = hasPhrase(w.commands, subcommand)
@@ -197,13 +221,16 @@ scan:
 			inner.env = append(inner.env, shell.Variable{Name: name, Value: args[0].Text[len(name)+1:]})
 		case skip > 0:
 			skip--
-		case w.traits&afterDashes == 0 || dashes:
+		case w.traits&(afterDashes|afterCommand) == 0 || dashes:
 			break scan
 		}
 		args = args[1:]
 	}
 	if subcommand != "" {
 		inner.label += " " + subcommand
+	}
+	if program, given := inner.options.value("--entrypoint"); given && program.Text != "" {
+		args = append([]shell.Word{program}, args...)
 	}
 	if script, given := inner.options.value(w.script); given {
 		inner.script = new(shell.Join(append([]shell.Word{script}, args...)))
@@ -230,7 +257,10 @@ func (w *wrapper) continues(subcommand, word string) bool {
 
 func (w *wrapper) programName(head string, word shell.Word) shell.Word {
 	if at := strings.LastIndexByte(word.String(), '@'); at > 0 && w.traits&fetches != 0 {
-		return shell.Plain(word.String()[:at])
+		word = shell.Plain(word.String()[:at])
+	}
+	if word.Text == "@changesets/cli" {
+		return shell.Plain("changeset")
 	}
 	if head == "uv" && word.Text == "-" {
 		return shell.Plain("python")
@@ -246,7 +276,10 @@ func (a *analyser) runsByName(head string, args []shell.Word) (inner wrapped, fo
 	inner = wrapped{wrapper: &wrapper{traits: visible}, label: head}
 	switch language := family(head); language {
 	case "pnpm", "yarn", "bun":
-		inner, found = (&wrapper{valued: packageOptions, traits: visible}).read(head, args)
+		inner, found = a.readWrapper(&wrapper{valued: packageOptions, traits: visible}, head, args)
+		if found && len(inner.words) > 2 && inner.words[0].Text == "workspace" {
+			inner.words = inner.words[2:]
+		}
 		if found && inner.words[0].Text == "run" {
 			inner.words = inner.words[1:]
 		}
@@ -255,8 +288,15 @@ func (a *analyser) runsByName(head string, args []shell.Word) (inner wrapped, fo
 		if len(args) > 1 && args[0].Text == "run" && strings.HasSuffix(strings.Split(args[1].String(), "@")[0], "/cmd/steer") {
 			inner.words = append([]shell.Word{shell.Plain("steer")}, args[2:]...)
 		}
+	case "spring", "sail", "ddev", "lando":
+		if len(args) > 0 && has("rails rake artisan php psql mysql mariadb", args[0].String()) {
+			inner.words = args
+		}
 	case "python", "php":
 		for i, arg := range args {
+			if i > 0 && has("-W -X -d", args[i-1].String()) {
+				continue
+			}
 			if arg.Text == "-m" && i+1 < len(args) {
 				inner.words = args[i+1:]
 			} else if name := path.Base(arg.String()); name == "manage.py" || name == "artisan" {

@@ -4,7 +4,7 @@ package policy
 
 import "example.com/steer/internal/rule"
 
-const builtinHash = "cd11fb4ec0e0d7cf"
+const builtinHash = "ad339b46f1b2af7d"
 
 var builtins = []rule.Rule{
 	{
@@ -20,7 +20,7 @@ var builtins = []rule.Rule{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"npm", "pnpm", "yarn", "bun"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"publish", "unpublish", "deprecate", "dist-tag add", "dist-tag rm", "npm publish", "recursive publish"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
-				{Key: "env", Of: 1, Op: 1, Field: "env", Values: []string{"npm_config_dry_run=true", "NPM_CONFIG_DRY_RUN=true"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"{npm_config_dry_run,NPM_CONFIG_DRY_RUN}=true", "{npm_config_registry,NPM_CONFIG_REGISTRY}=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -55,8 +55,25 @@ var builtins = []rule.Rule{
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"mix"}},
-				{Key: "operands", Of: 1, Field: "operands", Values: []string{"hex.publish"}},
+				{Key: "head", Of: 1, Field: "head", Values: []string{"cargo"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"release"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-x", "--execute"}},
+				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-publish"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"cargo"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"workspaces", "ws"}},
+				{Key: "operands", Of: 1, Field: "operands", Values: []string{"publish"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Op: 2, Field: "head", Values: []string{"python*"}},
+				{Key: "operands.0", Of: 1, Op: 2, Item: 1, Field: "operands", Values: []string{"**/setup.py"}},
+				{Key: "operands", Of: 1, Field: "operands", Values: []string{"upload"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"mix", "sbt"}},
+				{Key: "operands", Of: 1, Field: "operands", Values: []string{"hex.publish", "publish", "publishSigned"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -84,8 +101,8 @@ var builtins = []rule.Rule{
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"semantic-release", "release-it"}},
-				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"-d", "--version", "-v", "--noop", "--changelog", "--release-version"}},
+				{Key: "head", Of: 1, Field: "head", Values: []string{"semantic-release", "release-it", "np"}},
+				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"-d", "--preview", "--version", "-v", "--noop", "--changelog", "--release-version"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -119,6 +136,21 @@ var builtins = []rule.Rule{
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"docker"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"build", "buildx build"}},
+				{Key: "args", Of: 1, Op: 2, Field: "args", Values: []string{"*type=registry*", "*push=true*"}},
+				{Key: "args", Of: 1, Op: 3, Field: "args", Values: []string{"--cache-*", "*{localhost,127.0.0.1}:*"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-o", "--output"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"gh"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"api"}},
+				{Key: "operands", Of: 1, Op: 2, Field: "operands", Values: []string{"*repos/*/releases"}},
+				{Key: "options", Of: 1, Op: 2, Field: "options", Values: []string{"*=tag_name=*"}},
+				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=draft=true"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"docker-compose"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"push"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
@@ -137,7 +169,7 @@ var builtins = []rule.Rule{
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"pulumi"}},
-				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"up", "update", "destroy", "down", "import", "watch", "stack rm", "stack import", "state delete"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"up", "update", "destroy", "down", "import", "watch", "stack rm", "stack remove", "stack import", "state delete"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--preview-only"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
@@ -190,19 +222,25 @@ var builtins = []rule.Rule{
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"wrangler"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"deploy", "publish", "delete", "rollback", "{pages,versions,triggers} deploy", "pages publish", "pages deployment create", "{secret,pages secret} {put,delete,bulk}", "{d1,queues,vectorize,hyperdrive,r2 bucket,kv namespace,kv:namespace,pages project} {create,delete}", "d1 time-travel restore"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"deploy", "publish", "delete", "rollback", "{pages,versions,triggers} deploy", "pages publish", "pages deployment create", "{secret,pages secret,versions secret} {put,delete,bulk}", "{d1,queues,vectorize,hyperdrive,r2 bucket,kv namespace,kv:namespace,pages project} {create,delete}", "d1 time-travel restore"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--local"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"wrangler"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"d1 migrations apply", "kv {key,bulk} {put,delete}", "r2 object put"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"d1 migrations apply", "kv {key,bulk} {put,delete}", "r2 object {put,delete}"}},
 				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--remote"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"wrangler"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"d1 execute"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--remote"}},
+				{Key: "options", Of: 1, Op: 4, Field: "options", Values: []string{"(?i)^--file=|^--command=\\s*(insert|update|delete|alter|create|replace)\\b"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"fly", "flyctl"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"deploy", "launch", "destroy", "scale {count,vm,memory}", "secrets {set,unset,import,deploy}", "{app,apps} {destroy,delete,rm,restart}", "{machine,machines,m} {run,update,destroy,remove,rm,stop,restart,kill}", "{volume,volumes,vol} {destroy,delete,rm}"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"deploy", "launch", "destroy", "scale {count,vm,memory}", "secrets {set,unset,import,deploy}", "{app,apps,volume,volumes,vol,postgres,pg,mpg,redis} {create,destroy,delete,rm,restart}", "{machine,machines,m} {run,clone,update,destroy,remove,rm,start,stop,restart,kill}", "ips release", "certs {remove,delete}"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--build-only", "--no-deploy", "--stage"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
@@ -238,6 +276,7 @@ var builtins = []rule.Rule{
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-execute-changeset"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -256,7 +295,7 @@ var builtins = []rule.Rule{
 		Match: []rule.Block{
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"stripe"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"post", "delete", "* {create,update,delete,del,cancel,capture,confirm,pay,refund,reverse,attach,detach,resume,close,expire,approve,decline,reject}", "* {create,delete,void,finalize,send,mark}_*"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"post", "delete", "* {create,update,delete,del,cancel,capture,confirm,pay,refund,reverse,attach,detach,resume,close,expire,approve,decline,reject}", "* {accept,migrate}", "* {create,update,delete,add,remove,increment,void,finalize,send,mark}_*", "fixtures"}},
 				{Key: "subcommand", Of: 1, Op: 3, Field: "subcommand", Values: []string{"get", "samples", "apps", "config", "plugin", "listen", "logs", "trigger", "test_helpers", "* {list,retrieve,search}", "* create_preview"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
@@ -271,6 +310,7 @@ var builtins = []rule.Rule{
 				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"{billing,billingconductor,budgets,ce,cur,invoicing,savingsplans} {create,update,delete,put,modify,execute,associate,disassociate,return}-*", "* purchase-*", "account close-account", "organizations close-account", "route53domains {register,renew,transfer}-domain"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -318,6 +358,10 @@ var builtins = []rule.Rule{
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"diskutil"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"eraseDisk", "eraseVolume", "zeroDisk", "secureErase", "partitionDisk", "reformat"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"diskutil"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"apfs deleteContainer", "apfs deleteVolume", "apfs eraseVolume"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "traits", Of: 1, Field: "traits", Values: []string{"fork-bomb"}},
@@ -605,26 +649,37 @@ var builtins = []rule.Rule{
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
 				{Key: "options", Of: 1, Op: 2, Field: "options", Values: []string{"-c=*", "--config-env=*"}},
-				{Key: "subcommand", Of: 1, Op: 1, Field: "subcommand", Values: []string{"status", "diff", "log", "show", "clone", "init"}},
+				{Key: "subcommand", Of: 1, Op: 1, Field: "subcommand", Values: []string{"status", "diff", "log", "show", "clone", "init", "rev-parse", "rev-list", "ls-files", "grep", "blame", "cat-file"}},
 				{Key: "options", Of: 1, Op: 4, Field: "options", Values: []string{"(?i)^(-c|--config-env)=(core\\.hookspath=|commit\\.gpgsign=(false|no|off|0)?$)"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"config"}},
-				{Key: "operands.0", Of: 1, Op: 2, Item: 1, Field: "operands", Values: []string{"core.[hH]ooks[pP]ath"}},
 				{Key: "operands.1", Of: 1, Op: 2, Item: 2, Field: "operands", Values: []string{"*"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--get", "--get-all"}},
+				{Key: "operands.0", Of: 1, Op: 4, Item: 1, Field: "operands", Values: []string{"(?i)^core\\.hookspath$"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"config"}},
-				{Key: "operands", Of: 1, Op: 2, Field: "operands", Values: []string{"core.[hH]ooks[pP]ath"}},
 				{Key: "args", Of: 1, Field: "args", Values: []string{"set", "unset", "--unset", "--unset-all"}},
+				{Key: "operands", Of: 1, Op: 4, Field: "operands", Values: []string{"(?i)^core\\.hookspath$"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"git"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}},
 				{Key: "env", Of: 1, Op: 2, Field: "env", Values: []string{"{HUSKY,LEFTHOOK}={0,false}", "{HUSKY_SKIP_HOOKS,SKIP_SIMPLE_GIT_HOOKS,OVERCOMMIT_DISABLE,SKIP_HOOKS}={1,true}", "{SKIP,LEFTHOOK_EXCLUDE,PREK_SKIP}=?*", "GIT_CONFIG_{KEY_*,PARAMETERS}=*core.[hH]ooks[pP]ath*"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"npm", "pnpm", "yarn"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"version"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--no-commit-hooks"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"npm", "pnpm", "yarn", "npx"}},
+				{Key: "args.0", Of: 1, Item: 1, Field: "args", Values: []string{"version", "cz"}},
+				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-git-tag-version"}},
+				{Key: "env", Of: 1, Op: 2, Field: "env", Values: []string{"{HUSKY,LEFTHOOK}={0,false}"}},
 			}},
 		},
 		Action: rule.Action{Kind: 4, Message: "Let the hooks run, and fix what they report. If a hook itself is broken, tell the user."},
@@ -680,6 +735,10 @@ var builtins = []rule.Rule{
 				{Key: "place", Of: 2, Op: 1, Cost: 1, Field: "place", Values: []string{"dependency"}},
 			}},
 			{Over: 2, Conditions: []rule.Condition{
+				{Key: "kind", Of: 2, Field: "kind", Values: []string{"delete"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{".github", ".github/workflows"}},
+			}},
+			{Over: 2, Conditions: []rule.Condition{
 				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
 				{Key: "place", Of: 2, Cost: 1, Field: "place", Values: []string{"protected-file"}},
 			}},
@@ -693,7 +752,7 @@ var builtins = []rule.Rule{
 		Match: []rule.Block{
 			{Over: 2, Conditions: []rule.Condition{
 				{Key: "kind", Of: 2, Field: "kind", Values: []string{"write", "delete"}},
-				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/{CLAUDE.md,CLAUDE.local.md,AGENTS.md,AGENTS.override.md,GEMINI.md,.mcp.json,.cursorrules}", "**/.{claude,codex,cursor,gemini,grok,opencode,copilot,agents}/{skills,agents,agent,commands,command,rules,prompts}/*", "**/.github/{copilot-instructions.md,{agents,instructions,prompts,skills}/*}"}},
+				{Key: "path", Of: 2, Op: 2, Cost: 1, Field: "path", Values: []string{"**/{CLAUDE.md,CLAUDE.local.md,AGENTS.md,AGENTS.override.md,GEMINI.md,.mcp.json,.cursorrules}", "**/.{claude,codex,cursor,gemini,grok,opencode,copilot,agents}/{skills,agents,agent,commands,command,rules,prompts}{,/*}", "**/.github/{copilot-instructions.md,{agents,instructions,prompts,skills}/*}"}},
 				{Key: "zone", Of: 2, Cost: 1, Field: "zone", Values: []string{"workspace", "outside"}},
 			}},
 		},
@@ -920,7 +979,7 @@ var builtins = []rule.Rule{
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"docker-compose", "podman-compose"}},
+				{Key: "head", Of: 1, Field: "head", Values: []string{"docker-compose", "podman-compose", "sail"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"down"}},
 				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-v", "--volumes"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"--volumes=false"}},
@@ -936,10 +995,11 @@ var builtins = []rule.Rule{
 		Match: []rule.Block{
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"aws"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"s3 rb", "s3api delete-bucket", "ec2 {terminate-instances,delete-volume,delete-snapshot}", "{rds,docdb,neptune} delete-db-{instance,cluster,snapshot,cluster-snapshot}", "dynamodb delete-{table,backup}", "{eks,ecs,redshift,kafka} delete-cluster", "eks delete-nodegroup", "elasticache delete-{cache-cluster,replication-group}", "{ecr,codecommit,codeartifact} delete-repository", "{efs,fsx} delete-file-system", "cloudformation delete-stack", "autoscaling delete-auto-scaling-group", "{iam,resource-groups} delete-group", "logs delete-log-group", "lightsail delete-{instance,relational-database,bucket}", "{glue,timestream-write} delete-database", "opensearch delete-domain", "cognito-idp delete-user-pool", "route53 delete-hosted-zone", "backup delete-backup-vault", "kms schedule-key-deletion"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"s3 rb", "s3api delete-bucket", "ec2 {terminate-instances,delete-volume,delete-snapshot}", "{rds,docdb,neptune} delete-{db-instance,db-cluster,db-snapshot,db-cluster-snapshot,global-cluster}", "keyspaces delete-{keyspace,table}", "es delete-elasticsearch-domain", "dynamodb delete-{table,backup}", "{eks,ecs,redshift,kafka} delete-cluster", "eks delete-nodegroup", "elasticache delete-{cache-cluster,replication-group,serverless-cache}", "{ecr,ecr-public,codecommit,codeartifact} delete-repository", "{efs,fsx} delete-file-system", "cloudformation delete-stack", "autoscaling delete-auto-scaling-group", "{iam,resource-groups} delete-group", "logs delete-log-group", "lightsail delete-{instance,relational-database,bucket}", "{glue,timestream-write} delete-database", "opensearch delete-domain", "cognito-idp delete-user-pool", "route53 delete-hosted-zone", "backup delete-backup-vault", "kms schedule-key-deletion"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--generate-cli-skeleton"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -949,6 +1009,7 @@ var builtins = []rule.Rule{
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--dryrun"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -959,11 +1020,12 @@ var builtins = []rule.Rule{
 				{Key: "operands.1", Of: 1, Op: 2, Item: 2, Field: "operands", Values: []string{"s3://*"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"gcloud"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"*{projects,instances,databases,clusters,node-pools,buckets,repositories,repos,groups,disks,snapshots,backups,tables} delete", "*instance-groups {managed,unmanaged} delete"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"*{projects,instances,databases,clusters,node-pools,buckets,repositories,repos,groups,disks,snapshots,backups,tables,datasets} delete", "*instance-groups {managed,unmanaged} delete"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -979,13 +1041,27 @@ var builtins = []rule.Rule{
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"gcloud", "gsutil"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"rsync", "*storage rsync"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-d", "--delete-unmatched-destination-objects"}},
+				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"-n"}},
+				{Key: "args", Of: 1, Op: 2, Field: "args", Values: []string{"gs://*"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"gsutil", "az"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"rm", "storage remove"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-I", "--recursive"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"gsutil"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"rb"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"az"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"{group,vm,vmss,aks,acr,disk,snapshot,keyvault,cosmosdb,redis,webapp,functionapp,repos} delete", "storage {account,container,share,fs,table} delete", "storage {blob,file} delete-batch", "acr repository delete", "{sql,postgres,mysql,mariadb,cosmosdb} *{server,db,database,mi,container,collection} delete"}},
+				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"{group,vm,vmss,aks,acr,disk,snapshot,keyvault,cosmosdb,redis,webapp,functionapp,repos} delete", "storage {account,container,share,fs,table} delete", "storage {blob,file} delete-batch", "acr repository delete", "ad group delete", "{sql,postgres,mysql,mariadb,cosmosdb} *{server,db,database,mi,container,collection,table} delete"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--dryrun", "--image"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
@@ -998,9 +1074,8 @@ var builtins = []rule.Rule{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"gh"}},
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"api"}},
 				{Key: "options", Of: 1, Op: 2, Field: "options", Values: []string{"{-X,--method}={DELETE,delete}"}},
-				{Key: "operands", Of: 1, Op: 2, Field: "operands", Values: []string{"{repos,/repos}/*/*"}},
-				{Key: "operands", Of: 1, Op: 3, Field: "operands", Values: []string{"{repos,/repos}/*/*/?*"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
+				{Key: "operands", Of: 1, Op: 4, Field: "operands", Values: []string{"^(https://[^/]+)?/?repos/([^/$]+/[^/]+|\\$[^/]+|\\$[^/]+/\\$[^/]+)/?$"}},
 			}},
 		},
 		Action: rule.Action{Kind: 3, Message: "This deletes a cloud resource with all that it holds. List or describe it, tell the user what would be lost, and let them decide. Single objects can be deleted by name."},

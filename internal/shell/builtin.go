@@ -130,11 +130,11 @@ func (r *Runner) changeDir(operands []Word) outcome {
 	case from != "":
 		to = path.Join(from, string(target))
 	}
-	if r.Spend(len(to)); strings.Count(to, "/") > deepestDir {
-		to = ""
-	}
+	r.Spend(len(to))
 	result := succeeded
-	if to != "" && Text(to).Known() && !r.system.CanEnter(to) {
+	if strings.Count(to, "/") > deepestDir {
+		to, result = "", r.mayFail()
+	} else if to != "" && Text(to).Known() && !r.system.CanEnter(to) {
 		result = r.mayFail()
 	}
 	r.assign("OLDPWD", []Word{{Text: r.dirText()}}, false)

@@ -64,8 +64,10 @@ func (r *Runner) statement(stmt *syntax.Stmt) outcome {
 		r.parallel--
 		return succeeded
 	}
+	outer := r.negated
+	r.negated = outer != stmt.Negated
 	result := r.foreground(stmt)
-	if stmt.Negated {
+	if r.negated = outer; stmt.Negated {
 		r.settle(result)
 		result.failure = r.vars.mark()
 	}
@@ -196,10 +198,20 @@ func (r *Runner) andThen(left outcome, right *syntax.Stmt) outcome {
 		result.halt = max(result.halt, left.halt)
 		return result
 	}
+	defer r.presume(true)()
 	r.uncertain++
 	result := r.statement(right)
 	r.uncertain--
 	return outcome{failure: min(left.failure, result.failure)}
+}
+
+// presume records whether the branch about to be entered is taken on success.
+func (r *Runner) presume(success bool) (restore func()) {
+	outer := r.onSuccess
+	if success {
+		r.onSuccess |= 1 << r.uncertain
+	}
+	return func() { r.onSuccess = outer }
 }
 
 func (r *Runner) orElse(left outcome, right *syntax.Stmt) outcome {
@@ -277,9 +289,11 @@ func (r *Runner) ifClause(clause *syntax.IfClause) {
 			r.streams[1].blur()
 		}
 		condition := r.sequence(clause.Cond)
+		restore := r.presume(len(clause.Cond) > 0)
 		if changes, rejoins := r.branch(func() outcome { return r.sequence(clause.Then) }); rejoins {
 			ends = append(ends, changes)
 		}
+		restore()
 		r.settle(condition)
 		if len(clause.Cond) == 0 {
 			break

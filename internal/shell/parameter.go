@@ -176,6 +176,9 @@ func (e *expander) operate(p *syntax.ParamExp, words []Word, list string) []Word
 		if pattern == "/" && p.Exp.Op == syntax.RemSmallSuffix && len(words) == 1 && !allKnown(words) {
 			return words // names the same path
 		}
+		if pattern == "=*" && p.Exp.Op == syntax.RemLargeSuffix && len(words) == 1 && !allKnown(words) {
+			return unknown(e.system.NamesIn(words[0].Text))
+		}
 		change = func(s string) (string, bool) { return transform(p.Exp.Op, s, pattern) }
 	default:
 		return words

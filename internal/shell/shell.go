@@ -47,6 +47,9 @@ type System interface {
 	// Assigned may add labels to a variable's unknown value as it is used.
 	Assigned(name string, value Text) Text
 
+	// IsMadeUp reports whether a value is a name that the call made up, as mktemp does.
+	IsMadeUp(value Text) bool
+
 	// NamesIn returns what stands before the "=" on each line of a text.
 	NamesIn(text Text) Text
 
@@ -129,9 +132,11 @@ type frame struct {
 	streams   streams
 	wrappers  []string
 	depth     int
-	piped     bool // after the first command of a pipeline
-	parallel  int  // pipelines and background jobs around this point
-	uncertain int  // branches around this point that may not be taken
+	piped     bool   // after the first command of a pipeline
+	parallel  int    // pipelines and background jobs around this point
+	uncertain int    // branches around this point that may not be taken
+	onSuccess uint64 // a bit for each of those that is taken when its condition succeeds
+	negated   bool   // after a "!"
 	errexit   bool
 	process   int // numbers the shells started
 	machine   int // the first process on this machine
@@ -209,6 +214,12 @@ func (r *Runner) sourceScript(script Script) {
 
 // Branches counts the branches around the current command that may not be taken.
 func (r *Runner) Branches() int { return r.uncertain }
+
+// Presumes reports whether the current command runs only if one that had n branches around it succeeded.
+func (r *Runner) Presumes(n int) bool { return r.onSuccess>>n&1 == 1 }
+
+// Negated reports whether the current command's status is turned round by "!".
+func (r *Runner) Negated() bool { return r.negated }
 
 // Nest runs f one level deeper, unless a limit has been passed.
 func (r *Runner) Nest(f func()) {

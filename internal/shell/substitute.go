@@ -50,6 +50,12 @@ func (r *Runner) expression(root syntax.Node) {
 				r.system.Run(r.command([]Word{Plain("test"), Plain(node.Op.String()), r.single(word)}, nil))
 				return false
 			}
+			if node.Op == syntax.TsNot {
+				r.negated = !r.negated
+				r.Nest(func() { r.expression(node.X) })
+				r.negated = !r.negated
+				return false
+			}
 		case *syntax.BinaryArithm:
 			if operator := node.Op.String(); strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "!=", "<=", ">="}, operator) {
 				r.forgetOperand(node.X)

@@ -237,6 +237,9 @@ func noSQL(ts tokens) string {
 		if t.is("FLUSHALL", "FLUSHDB") && (t.lineStart && !ts.at(i+1).is(",") || ts.at(i-1).is(";")) {
 			return t.text
 		}
+		if t.is("DROPDATABASE") && ts.at(i-1).is("{") { // given to runCommand
+			return "dropDatabase()"
+		}
 		if !ts.at(i-1).is(".") || !ts.at(i+1).is("(") {
 			continue
 		}

@@ -225,3 +225,11 @@ func (c *Checkout) Tree(revision string) (map[string]bool, error) {
 	}
 	return files, err
 }
+
+// GitDirs returns the checkout's own git folder, and the one that it shares with its worktrees.
+func (c *Checkout) GitDirs() (own, common string) {
+	if c.repo == nil {
+		return c.Root + "/.git", c.Root + "/.git"
+	}
+	return c.repo.GitDir, c.repo.CommonDir
+}

@@ -106,6 +106,9 @@ func (w *Workspace) Type(path string) (mode fs.FileMode, empty bool) {
 	return found.mode.Type(), found.size == 0
 }
 
+// Size returns the bytes of what is at path, without following it.
+func (w *Workspace) Size(path string) int64 { return w.lstat(path).size }
+
 func (w *Workspace) followed(path string) entry {
 	if found := w.lstat(path); found.link == "" {
 		return found

@@ -35,8 +35,13 @@ func (c *Checkout) OutgoingLeaks(revisions []string, remote string) ([]Leak, err
 
 // UncommittedLeaks finds the secrets that a commit would add: those that are
 // staged, and those in the changed and untracked files that willStage accepts.
-func (c *Checkout) UncommittedLeaks(willStage func(Change) bool) ([]Leak, error) {
-	staged, err := c.git(append([]string{"diff", "--cached"}, scanOptions...)...)
+// parent is the revision that the commit goes on, if a reset comes first.
+func (c *Checkout) UncommittedLeaks(parent string, willStage func(Change) bool) ([]Leak, error) {
+	diff := slices.Concat([]string{"diff"}, scanOptions)
+	if parent != "" {
+		diff = append(diff, parent)
+	}
+	staged, err := c.ifExists(slices.Concat(diff, []string{"--cached", "--"})...)
 	if err != nil || c.repo == nil {
 		return nil, err
 	}
@@ -59,7 +64,10 @@ func (c *Checkout) UncommittedLeaks(willStage func(Change) bool) ([]Leak, error)
 	if len(modified) == 0 {
 		return leaks, nil
 	}
-	unstaged, err := c.git(append([]string{"diff"}, scanOptions...)...)
+	if parent != "" { // what was staged gives way to the mended file
+		leaks = slices.DeleteFunc(leaks, func(l Leak) bool { return modified[l.Path] })
+	}
+	unstaged, err := c.ifExists(append(diff, "--")...)
 	return append(leaks, slices.DeleteFunc(c.scanPatch(unstaged), func(l Leak) bool { return !modified[l.Path] })...), err
 }
 

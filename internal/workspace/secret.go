@@ -33,7 +33,13 @@ var sourceExtensions = []string{
 	".go", ".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".rs", ".rb", ".java", ".kt", ".scala", ".c", ".h",
 	".cc", ".cpp", ".hpp", ".cs", ".php", ".swift", ".ex", ".exs", ".vue", ".svelte", ".dart", ".lua", ".sh", ".tf", ".nix",
 	".md", ".mdx", ".rst", ".html", ".css", ".proto", ".pub", ".gitkeep", ".gitignore", ".keep",
+	".pyi", ".erb", ".haml", ".jinja", ".jinja2", ".hbs", ".ejs", ".scss", ".graphql", ".gql", ".bazel", ".bzl", ".gradle", ".kts",
+	".csproj", ".zig", ".clj", ".hs", ".ml", ".astro",
 }
+
+// What makes a folder called secrets a package, and holds no data.
+const buildFiles = "{readme*,license*,makefile,dockerfile,build,gemfile,cmakelists.txt,requirements*.txt,package{,-lock}.json,tsconfig*.json," +
+	"project.json,{cargo,pyproject}.toml,go.{mod,sum},pom.xml,kustomization.yaml,chart.yaml}"
 
 // SecretName reports whether a path, absolute or not, names a secret file. It looks at nothing but the name.
 func SecretName(file string) bool {
@@ -53,7 +59,7 @@ func SecretName(file string) bool {
 		return true
 	}
 	if dir = "/" + dir; strings.Contains(dir, "/secrets/") || strings.Contains(dir, "/.secrets/") {
-		return name != "" && name != "readme" && name != "makefile" && name != "dockerfile"
+		return name != "" && !glob.Match(buildFiles, name)
 	}
 	if strings.HasSuffix(dir, "/.ssh/") {
 		return !glob.Match("{config*,*.conf,known_hosts*,authorized_keys*,allowed_signers,environment,rc,*.sock}", name)
