@@ -141,6 +141,9 @@ func family(head string) string {
 
 // record adds the segment of a command.
 func (a *analyser) record(cmd *shell.Command) *invocation {
+	if n := len(a.tested); n > 0 && a.runner.Branches() <= a.tested[n-1].branches {
+		a.tested[n-1].ifPresent = false // later branches depend on this command instead
+	}
 	head, words := a.headOf(cmd.Words[0]), cmd.Words
 	s := &Segment{
 		Head: head, Program: a.runner.Show(words[0].Text), Wrappers: cmd.Wrappers, Depth: cmd.Depth,

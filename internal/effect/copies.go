@@ -55,9 +55,16 @@ func (in *invocation) remoteCopy(name string, operands []shell.Word) {
 // mirror adds the delete of a copy that removes whatever its source lacks.
 func (in *invocation) mirror(folder target) {
 	folder.slash = true
-	if kept := in.args.values("--exclude"); len(kept) > 0 && !in.args.has("--delete-excluded --include") && folder.onDisk() {
-		words := slices.Concat([]string{"-mindepth", "1"}, anyName("-name", "", kept), []string{"-prune", "-o", "-print"})
-		folder.filter = &filter{root: folder.path, written: ".", words: words, action: len(words) - 1}
+	words := []string{"-mindepth", "1"}
+	for _, kept := range in.args.values("--exclude") {
+		name, onlyFolders := strings.CutSuffix(kept.String(), "/")
+		if words = append(words, "-name", name); onlyFolders {
+			words = append(words, "-type", "d")
+		}
+		words = append(words, "-prune", "-o")
+	}
+	if len(words) > 2 && folder.onDisk() && !in.args.has("--delete-excluded --include --include-from -f --filter") {
+		folder.filter = &filter{root: folder.path, written: ".", words: append(words, "-print"), action: len(words)}
 	}
 	in.add(&Effect{Kind: kindDelete, How: howRemove, target: folder, Recursive: true}, in.Segment)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 )
 
@@ -67,7 +68,7 @@ func literalLetters(pattern string) int {
 
 // matchesOnlyItself reports whether a pattern is plain words, so that a match says no more than it does.
 func matchesOnlyItself(pattern string) bool {
-	return pattern != "" && !strings.ContainsAny(strings.ReplaceAll(pattern, `\|`, "|"), `.[\`)
+	return pattern != "" && shell.Text(pattern).Known() && !strings.ContainsAny(strings.ReplaceAll(pattern, `\|`, "|"), `.[\`)
 }
 
 // matchesOnlyNames reports whether a pattern can't match past the "=" of NAME=value.
@@ -107,28 +108,55 @@ func printsOnlyFirstField(program string) bool {
 	return prints && strings.Count(action, "$1") > strings.Count(action, "print") && strings.Count(action, "$") == strings.Count(action, "$1")
 }
 
-// awkSelector returns the patterns of a program, written without blanks, that prints only the lines which match them.
+// awkSelector returns the patterns of a program, written without blanks, that prints only lines which match them.
 func awkSelector(program string) (pattern string, selects bool) {
-	condition, action, _ := strings.Cut(program, "/{")
-	if action != "" {
+	condition, action, acts := strings.Cut(program, "/{")
+	if acts {
 		condition += "/"
 	}
 	var patterns []string
 	for alternative := range strings.SplitSeq(condition, "||") {
-		parts := strings.Split(alternative, "/")
+		first, _, _ := strings.Cut(alternative, "&&")
+		parts := strings.Split(first, "/")
 		if len(parts) != 3 || parts[0] != "" || parts[2] != "" {
 			return "", false
 		}
 		patterns = append(patterns, parts[1])
 	}
-	return strings.Join(patterns, "|"), strings.IndexByte(action, '}') == len(action)-1
+	depth := 1
+	endsEarly := strings.ContainsFunc(strings.TrimSuffix(action, "}"), func(r rune) bool {
+		depth += nesting(r)
+		return depth == 0
+	})
+	return strings.Join(patterns, "|"), !endsEarly
+}
+
+func nesting(bracket rune) int {
+	switch bracket {
+	case '(', '[', '{':
+		return 1
+	case ')', ']', '}':
+		return -1
+	}
+	return 0
+}
+
+// pipelineStages splits a jq program at the pipes outside brackets. There is always one.
+func pipelineStages(program string) (stages []string) {
+	depth, start := 0, 0
+	for i, r := range program {
+		if depth += nesting(r); r == '|' && depth == 0 {
+			stages, start = append(stages, program[start:i]), i+1
+		}
+	}
+	return append(stages, program[start:])
 }
 
 // showsNoValues reports whether a jq pipeline, written without blanks, leaves only names or counts.
 func showsNoValues(stages []string) bool {
 	for i, stage := range slices.Backward(stages) {
-		if has("keys keys[] keys_unsorted length type empty", stage) || strings.HasPrefix(stage, "has(") ||
-			strings.HasSuffix(stage, ".metadata.name") && !strings.Contains(stage, ",") {
+		single := !strings.ContainsAny(stage, ",+")
+		if has("keys keys[] keys_unsorted length type empty", stage) || single && glob.Match("{has(*),*.metadata.name}", stage) {
 			return !strings.Contains(strings.Join(stages[i+1:], ""), "$") // a variable may still hold the input
 		}
 	}

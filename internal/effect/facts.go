@@ -67,7 +67,8 @@ func (e *Effect) Zone() workspace.Zone {
 	if !path.IsAbs(dir) || strings.Contains(t.name.Fill("x")[len(dir):]+"/", "../") {
 		return workspace.Unknown
 	}
-	neverEmpty := strings.Trim(t.name.Fill("")[len(dir):], "/*.") != "" || strings.HasPrefix(e.partialName(), dir+"$$")
+	written := t.name.Fill("")[len(dir):]
+	neverEmpty := start != "" || strings.Trim(written, "/*.") != "" && !strings.ContainsAny(written, "?[") || strings.HasPrefix(e.partialName(), dir+"$$")
 	dir = ws.Resolve(dir)
 	switch zone := ws.Zone(path.Join(dir, start+"any")); {
 	case zone == workspace.Scratch && (neverEmpty || !workspace.IsTempFolder(dir)):

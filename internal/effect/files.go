@@ -140,11 +140,6 @@ func (in *invocation) mktemp() {
 	in.runner.Print(shell.Text(name + "\n"))
 }
 
-// IsMadeUp implements shell.System.
-func (a *analyser) IsMadeUp(value shell.Text) bool {
-	return strings.Contains(string(value), "/"+madeUpName)
-}
-
 func (in *invocation) changeMode(name string) {
 	operands := in.args.operands
 	modeIsFlag := name == "chmod" && in.args.has("-r -w -x") || name == "chattr" && len(operands) == 1

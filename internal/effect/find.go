@@ -88,7 +88,10 @@ func (in *invocation) filtered(starts []shell.Word, words []string, action int) 
 			}
 			t.wildcard, t.emptied = true, ""
 			t.slash = t.slash || follows
-			t.filter = &filter{root: t.path, written: written, words: words, action: action, extended: in.Head == "find" && in.args.has("-E")}
+			t.filter = &filter{root: t.path, written: written, words: words, action: action}
+			if family(in.Head) == "find" {
+				t.filter.exact, t.filter.extended = written == start.String() && !in.args.has("-printf"), in.args.has("-E")
+			}
 			targets = append(targets, t)
 		}
 	}
@@ -122,14 +125,20 @@ func (in *invocation) fd() {
 	pattern := parsed.operand(0)
 	if parsed.has("-g --glob") {
 		words = append(words, "-iname", pattern)
+	} else if word := strings.Trim(pattern, "^$"); isCommandWord(word) && !parsed.has("-p --full-path") {
+		words = append(words, "-iname", "*"+word+"*")
 	}
 	if extensions := parsed.values("-e --extension"); len(extensions) > 0 {
-		words = append(words, anyName("-iname", "*.", extensions)...)
+		words = append(words, "(")
+		for _, extension := range extensions {
+			words = append(words, "-iname", "*."+extension.String(), "-o")
+		}
+		words[len(words)-1] = ")"
 	}
 	found := in.filtered(starts, words, -1)
 	if pattern != "" && !parsed.has("-g --glob -F --fixed-strings -p --full-path") {
 		matches := regexTest("(?i)" + pattern)
-		found = new((&listing{targets: found}).narrowed(func(line string) truth { return min(matches(path.Base(line)), maybe) })).paths()
+		found = new((&listing{targets: found}).narrowed(func(line string) truth { return matches(path.Base(line)) })).paths()
 	}
 	if len(command) > 0 && !slices.ContainsFunc(command, holds("{")) {
 		command = append(slices.Clip(command), shell.Plain("{}"))
@@ -137,14 +146,4 @@ func (in *invocation) fd() {
 	if in.findExec(command, found); len(command) == 0 {
 		in.runner.Print(in.list(listing{targets: found}))
 	}
-}
-
-// anyName is a find expression for files that pass a test with any of the patterns.
-func anyName(test, prefix string, patterns []shell.Word) []string {
-	words := []string{"("}
-	for _, pattern := range patterns {
-		words = append(words, test, prefix+strings.Trim(pattern.String(), "/"), "-o")
-	}
-	words[len(words)-1] = ")"
-	return words
 }

@@ -36,6 +36,7 @@ type filter struct {
 	root, written string // the starting point: absolute, and as find prints it
 	words         []string
 	action        int        // index in words of the action; -1 for the implied -print
+	exact         bool       // find itself prints the paths, from written
 	extended      bool       // BSD's -E
 	lines         []lineTest // what find's output went through on its way to the action
 }
@@ -62,7 +63,7 @@ func (f *filter) names() []string {
 
 // onlyName returns the pattern that every file taken must match, or "".
 func (f *filter) onlyName() string {
-	if names := f.names(); len(names) == 1 && !strings.Contains(names[0], "/") && f.takesName("\x00") == no {
+	if names := f.names(); len(names) == 1 && !strings.Contains(names[0], "/") && !slices.Contains(f.words, "-mindepth") && f.takesName("\x00") == no {
 		return names[0]
 	}
 	return ""
@@ -108,7 +109,7 @@ func (f *filter) takes(ws *workspace.Workspace, file string, recursive bool) tru
 		}
 		acted := e.run()
 		for _, passes := range f.lines {
-			acted = min(acted, passes(e.printed))
+			acted = min(acted, e.survives(passes))
 		}
 		if recursive || depth == len(names) {
 			result = max(result, min(reached, acted, e.within))
@@ -134,6 +135,15 @@ func (e *evaluation) run() truth {
 		return whole
 	}
 	return e.acted
+}
+
+// survives puts a later filter's test to the file's line, however the program may have spelt it.
+func (e *evaluation) survives(passes lineTest) truth {
+	if e.exact {
+		return passes(e.printed)
+	}
+	short := strings.TrimPrefix(e.printed, "./")
+	return min(maybe, max(passes(e.printed), passes(short), passes(short+"/"), passes(e.file)))
 }
 
 // alternatives evaluates "a -o b". Reached says whether evaluation gets this far.

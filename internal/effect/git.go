@@ -247,7 +247,9 @@ func (g *gitRun) change(command string) {
 	case "push":
 		g.push()
 	case "merge", "cherry-pick", "rebase":
-		g.state.merged = append(g.state.merged, g.Operands...)
+		for _, revision := range g.Operands {
+			g.state.merged = append(g.state.merged, g.beforeCall(revision))
+		}
 		if branch := args.operand(1); command == "rebase" && branch != "" {
 			g.switchTo(branch)
 		}
@@ -268,7 +270,9 @@ func (g *gitRun) change(command string) {
 			g.Run(withWords(g.cmd, g.words[3:]))
 		}
 	case "tag":
-		if len(args.operands) > 0 && !args.has("-d --delete -l --list") {
+		if args.has("-d --delete") {
+			g.forget([]string{"refs/tags/" + args.operand(0)})
+		} else if len(args.operands) > 0 && !args.has("-l --list") {
 			g.create("refs/tags/"+args.operand(0), args.operand(1))
 		}
 	case "config":

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,42 +18,6 @@ func (g *gitRun) switchTo(branch string) {
 		change.branches = max(min(change.branches, g.state.switches[n-1].branches)-1, 0)
 	}
 	g.state.switches = append(g.state.switches, change)
-}
-
-// tip is a branch or tag that the call has made or moved.
-type tip struct {
-	name, revision string // the revision is spelt as before the call
-	branches       int    // the shell's branches around it
-}
-
-// create notes a new ref. An empty start means HEAD.
-func (g *gitRun) create(ref, start string) {
-	g.state.created = append(g.state.created, ref)
-	g.point(strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/"), cmp.Or(start, "HEAD"))
-}
-
-func (g *gitRun) point(name, revision string) {
-	if !isRevision(revision) {
-		revision = "HEAD"
-	}
-	g.state.tips = append(g.state.tips, tip{name, g.beforeCall(revision), g.runner.Branches()})
-}
-
-// beforeCall spells a revision so that git, which has seen none of the call yet, finds the same commit.
-func (g *gitRun) beforeCall(revision string) string {
-	end := strings.IndexAny(revision+"~", "~^")
-	name, steps := revision[:end], revision[end:]
-	if has("HEAD @", name) && len(g.state.switches)+len(g.state.tips) > 0 {
-		if current, _ := g.branch(); isRevision(current) {
-			name = current
-		}
-	}
-	for _, t := range slices.Backward(g.state.tips) {
-		if t.name == name && (t.branches <= g.runner.Branches() || slices.Contains(g.state.created, "refs/heads/"+name)) {
-			return t.revision + steps
-		}
-	}
-	return name + steps
 }
 
 // branchAfter returns the current branch once the first n switches have worked.

@@ -40,6 +40,7 @@ func (g *gitRun) discard(command string) {
 	case "update-ref":
 		if args.has("-d") && strings.HasPrefix(args.operand(0), "refs/") {
 			g.loses(g.orphaned([]string{args.operand(0)}))
+			g.forget([]string{args.operand(0)})
 		} else if strings.HasPrefix(args.operand(0), "refs/heads/") && isRevision(args.operand(1)) {
 			g.loses(g.orphaned([]string{args.operand(0)}, args.operand(1)))
 		}
@@ -60,7 +61,7 @@ func (g *gitRun) reset() {
 	// After a commit of the call's own, HEAD~1 is not what it was before.
 	if len(args.operands) == 1 && movesBranch && !has("HEAD @", revision) && !g.state.commits {
 		if current, _ := g.branch(); current != "" {
-			g.point(current, revision)
+			g.point(tip{ref: "refs/heads/" + current, revision: revision})
 			g.state.undone = g.state.undone || !args.has("--hard --keep")
 		}
 	}

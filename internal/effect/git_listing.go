@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 	"example.com/steer/internal/workspace"
@@ -15,7 +16,7 @@ func (g *gitRun) listed(command string) (items listing, lists bool) {
 	args := g.args
 	switch {
 	case g.runner.ToTerminal():
-	case command == "branch" && g.onlyLooks(command) && !args.has("-r --remotes -a --all -v --verbose --show-current"),
+	case command == "branch" && g.onlyLooks(command) && !args.has("--show-current"),
 		command == "for-each-ref" && args.has("--merged"):
 		return g.branchListing()
 	case command == "ls-files" && args.has("-d --deleted") && !slices.ContainsFunc(g.Flags, func(flag string) bool { return !has("-d --deleted -z", flag) }):
@@ -23,7 +24,7 @@ func (g *gitRun) listed(command string) (items listing, lists bool) {
 	case command == "ls-files" && args.has("-o --others -m --modified") && !args.has("-c --cached -i --ignored --directory"):
 		return g.changedFiles(args.operands, func(change workspace.Change) bool {
 			if change.Untracked() {
-				return args.has("-o --others") && (change.Index == '?' || !args.has("--exclude-standard"))
+				return args.has("-o --others") && (change.Index == '?' || !args.has("--exclude-standard --exclude-from -X --exclude-per-directory"))
 			}
 			return args.has("-m --modified") && change.Modified()
 		}), true
@@ -47,6 +48,10 @@ func (g *gitRun) listed(command string) (items listing, lists bool) {
 // changedFiles lists those of git's changes that a command prints.
 func (g *gitRun) changedFiles(paths []shell.Word, prints func(workspace.Change) bool) listing {
 	checkout, spec, stale := g.checkout, g.pathspec(paths), g.opaque || len(g.disk.files) > 0
+	base := g.dir
+	if checkout != nil && (g.args.is("diff") || g.args.has("--full-name")) {
+		base = checkout.Root
+	}
 	return listing{lookUp: func() (targets []target) {
 		unknown := []target{{name: g.runner.Derive("…"), wildcard: true}}
 		if checkout == nil {
@@ -58,7 +63,8 @@ func (g *gitRun) changedFiles(paths []shell.Word, prints func(workspace.Change) 
 		}
 		for _, change := range changes {
 			if prints(change) && spec.matches(change.Path) {
-				targets = append(targets, target{path: change.Path, name: shell.Literal(change.Path), wildcard: true})
+				printed, _ := fspath.Relative(change.Path, base)
+				targets = append(targets, target{path: change.Path, name: shell.Literal(change.Path), wildcard: true, printed: printed})
 			}
 		}
 		if stale && len(targets) == 0 { // the call itself may have made some
@@ -74,17 +80,14 @@ func (g *gitRun) branchListing() (items listing, lists bool) {
 	if args.has("--merged") && g.keepsItsBase() {
 		return listing{branches: func(string) truth { return no }}, true
 	}
-	patterns, indent := g.Operands, "  "
-	if args.has("--format") {
-		indent = ""
-	}
+	patterns := g.Operands
 	if !args.has("-l --list") || args.has("--merged --no-merged --contains -i --ignore-case") || g.Unknown || len(patterns) == 0 {
 		patterns = []string{"*"}
 	}
-	if format := args.text("--format"); format != "" && format != "%(refname:short)" {
+	if format := args.text("--format"); format != "" && format != "%(refname:short)" || args.has("-r --remotes -a --all -v --verbose") {
 		return listing{}, false
 	}
-	return listing{indent: indent, branches: func(name string) truth { return truthOf(glob.MatchAny(patterns, name)) }}, true
+	return listing{branches: func(name string) truth { return truthOf(glob.MatchAny(patterns, name)) }}, true
 }
 
 // keepsItsBase reports whether the branch in `git branch --merged BASE`, which lists itself, can't be lost.

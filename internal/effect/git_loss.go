@@ -147,13 +147,12 @@ func displacedBy(ws *workspace.Workspace, file, root string) ([]call.LostFile, e
 func (g *gitRun) orphaned(refs []string, kept ...string) lossFinder {
 	checkout, state := g.checkout, *g.state
 	kept = slices.DeleteFunc(slices.Concat(kept, state.merged, state.pushed), func(revision string) bool { return !isRevision(revision) })
-	for _, t := range state.tips {
-		isBackup := slices.Contains(state.created, "refs/heads/"+t.name) || slices.Contains(state.created, "refs/tags/"+t.name)
-		if isBackup && !slices.Contains(refs, "refs/heads/"+t.name) {
-			kept = append(kept, t.revision)
-		}
-	}
 	return func() (loss call.Loss, failure error) {
+		for _, backup := range state.tips {
+			if backup.created && !slices.Contains(refs, backup.ref) && backup.works(checkout) {
+				kept = append(kept, backup.revision)
+			}
+		}
 		for _, ref := range refs {
 			lost, err := checkout.Orphaned(ref, refs, kept)
 			loss.Refs, failure = append(loss.Refs, lost...), errors.Join(failure, err)

@@ -25,7 +25,7 @@ func (g *gitRun) pathspec(words []shell.Word) pathspec {
 		return spec
 	}
 	for _, word := range words {
-		if items := g.listingIn(word.Text); items != nil && (items.conflicts && g.args.has("--ours --theirs") || items.lookUp == nil && items.branches == nil && len(items.targets) == 0) {
+		if items := g.listingIn(word.Text); items != nil && (items.conflicts && g.args.has("--ours --theirs") || items.isEmpty()) {
 			spec.include = append(spec.include, "")
 			continue
 		} else if isUnknown(word) {

@@ -182,10 +182,6 @@ func (g *gitRun) outgoingSecrets(remote, source string) func() ([]string, error)
 		source = "HEAD"
 	}
 	revisions := []string{g.beforeCall(source)}
-	var undoneTo string
-	if state.undone && state.commits {
-		undoneTo = revisions[0]
-	}
 	for _, merged := range state.merged {
 		if isRevision(merged) {
 			revisions = append(revisions, merged)
@@ -201,6 +197,14 @@ func (g *gitRun) outgoingSecrets(remote, source string) func() ([]string, error)
 		}
 	}
 	return func() ([]string, error) {
+		var undoneTo string
+		if moved := revisions[0]; moved != source && len(state.tips) > 0 {
+			if commit, _ := checkout.Commit(moved); commit == "" { // so the command that named it fails, unless a fetch brings it
+				revisions[0] = "HEAD"
+			} else if state.undone {
+				undoneTo = moved
+			}
+		}
 		leaks, err := checkout.OutgoingLeaks(revisions, remote)
 		if state.commits && err == nil {
 			var pending []workspace.Leak

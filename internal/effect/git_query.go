@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 )
 
@@ -99,6 +100,7 @@ func (g *gitRun) showFiles(command string) {
 // looksLikeBranch tells a branch such as fix/secrets/load from a file in a folder of secrets.
 func (g *gitRun) looksLikeBranch(word shell.Word) bool {
 	name := word.String()
-	return strings.Contains(name, "/secrets/") && !strings.Contains(name, ":") && !strings.ContainsAny(path.Base(name), "._*") &&
+	return glob.Match("{*[^./]..*,origin,upstream,refs,feature,feat,fix,bugfix,hotfix,chore,release}/*", name) &&
+		!strings.Contains(name, ":") && !strings.ContainsAny(path.Base(name), "._*") &&
 		!g.isPresent(g.targetAt(word.Text, g.dir))
 }

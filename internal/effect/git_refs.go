@@ -107,6 +107,7 @@ func (g *gitRun) deleteBranches() {
 		}
 	}
 	g.loses(g.orphaned(slices.DeleteFunc(refs, func(ref string) bool { return ref == "refs/heads/"+current })))
+	g.forget(refs)
 }
 
 func (g *gitRun) worktree() {

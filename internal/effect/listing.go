@@ -17,7 +17,6 @@ type listing struct {
 	lookUp  func() []target // finds the targets, if that takes git
 
 	branches  func(name string) truth // set if it lists branches
-	indent    string                  // what stands before each branch
 	conflicts bool                    // it lists only unmerged files
 }
 
@@ -38,6 +37,9 @@ func (a *analyser) listingIn(text shell.Text) *listing {
 	return nil
 }
 
+// isEmpty reports whether it is known, without git, to hold no path.
+func (l *listing) isEmpty() bool { return l.branches == nil && l.lookUp == nil && len(l.targets) == 0 }
+
 func (l *listing) paths() []target {
 	if l.lookUp != nil {
 		l.targets, l.lookUp = l.lookUp(), nil
@@ -49,7 +51,10 @@ func (l *listing) paths() []target {
 func (l *listing) narrowed(passes lineTest) listing {
 	all := *l
 	if all.branches != nil {
-		return listing{indent: all.indent, branches: func(name string) truth { return min(all.branches(name), passes(all.indent+name)) }}
+		return listing{branches: func(name string) truth { return min(all.branches(name), max(passes(name), passes("  "+name))) }}
+	}
+	if all.isEmpty() {
+		return all
 	}
 	return listing{conflicts: all.conflicts, lookUp: func() (kept []target) {
 		for _, t := range all.paths() {

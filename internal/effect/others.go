@@ -28,16 +28,14 @@ func (in *invocation) otherProgram(name string) {
 		in.databaseClient()
 	case has("kubectl oc helm", name):
 		in.mark(traitLocalCluster, glob.Match(localClusters, in.clusterContext()))
-	case has("kind minikube k3d", name) && args.is("create cluster, export kubeconfig, start, cluster create"):
+	case has("kind minikube k3d", name) && args.is("create cluster, export kubeconfig, start, cluster create") && !args.has("--keep-context --kubeconfig"):
 		in.kubeContext = "kind" // each makes its local cluster the current one
-	case name == "kubectx" && len(in.Args) == 1:
+	case has("aws gcloud az doctl", name) && slices.ContainsFunc(in.Args, func(arg string) bool { return has("update-kubeconfig get-credentials kubeconfig", arg) }):
+		in.kubeContext = "a cloud's"
+	case name == "kubectx" && len(in.Args) == 1 && !isOption(in.Args[0]):
 		in.kubeContext = in.Args[0]
 	case name == "ssh-keygen" && args.has("-f") && !args.has("-y -l -e -i -F -R -p -c -L -Y -B -H -s -Q"):
-		for _, e := range in.write(args.values("-f"), howReplace) {
-			if !in.Workspace.Exists(e.Path) {
-				e.alsoHow = []string{howSeed} // a new key overwrites nothing
-			}
-		}
+		in.makeKey()
 	case name == "steer" && args.is("trash"):
 		in.remove(args.operands, howTrash, args.has("-r -R --recursive"))
 	case has(editors, name):
@@ -65,6 +63,17 @@ func (in *invocation) otherProgram(name string) {
 	in.printUnknown()
 }
 
+// makeKey covers ssh-keygen writing a private key.
+func (in *invocation) makeKey() {
+	for _, t := range in.targetsOf(in.args.values("-f")...) {
+		if !in.isPresent(t) {
+			in.writeFile(t, howReplace, in.Segment).alsoHow = []string{howSeed}
+		} else if !in.checkedAbsent(t.path) {
+			in.writeFile(t, howReplace, in.Segment)
+		}
+	}
+}
+
 // databaseClient looks at the statements in a client's arguments and input.
 func (in *invocation) databaseClient() {
 	input := in.runner.Stdin()
@@ -84,7 +93,10 @@ func (in *invocation) databaseClient() {
 	for _, level := range in.Subcommand {
 		candidates = append(candidates, shell.Text(level))
 	}
-	in.mark(traitErasesData, in.args.operand(0) != ":memory:" && slices.ContainsFunc(candidates, func(statements shell.Text) bool {
+	inMemory := in.args.operand(0) == ":memory:" && !slices.ContainsFunc(candidates, func(statements shell.Text) bool {
+		return glob.Match("*{attach,.open}*", strings.ToLower(string(statements)))
+	})
+	in.mark(traitErasesData, !inMemory && slices.ContainsFunc(candidates, func(statements shell.Text) bool {
 		_, found := sqltext.Destructive(statements.Fill("x"))
 		return found
 	}))
@@ -108,14 +120,17 @@ func (in *invocation) clusterContext() string {
 	if in.args.is("config use-context") {
 		in.kubeContext = in.Args[len(in.Args)-1]
 	}
-	if in.kubeContext != "" || in.remote || in.args.has("-s --server --cluster --kube-apiserver") {
-		return in.kubeContext
-	}
 	file, given := in.args.value("--kubeconfig")
 	if !given {
 		if file.Text, given = in.env("KUBECONFIG"); !given {
 			file.Text = shell.Literal(in.Workspace.Getenv("KUBECONFIG"))
 		}
+	}
+	switch {
+	case in.args.has("-s --server --cluster --kube-apiserver"):
+		return ""
+	case in.kubeContext != "" && (in.kubeContext != "kind" || !given) || in.remote:
+		return in.kubeContext
 	}
 	if file.Text == "" {
 		file.Text = shell.Literal(path.Join(in.Workspace.Home, ".kube", "config"))

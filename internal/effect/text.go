@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 )
 
@@ -132,7 +133,7 @@ func (in *invocation) grep(name string, args *arguments) {
 	case args.has("-q --quiet --silent"):
 	case args.has("-c --count --count-matches -l --files-with-matches --files-without-match --files") || args.has("-L") && name != "rg":
 		in.runner.Print(in.list(listing{targets: in.filtered(files, []string{"-type", "f", someFiles}, -1)}))
-	case args.has("-A -B -C --context --after-context --before-context"):
+	case args.has("-A -B -C --context --after-context --before-context --passthru"):
 		in.runner.Print(in.runner.Subset("", text))
 	case in.listingIn(text) != nil && len(in.runner.Labels(text)) == 0 && !args.has("-o --only-matching"):
 		in.runner.Print(in.list(in.listingIn(text).narrowed(grepTest(name, pattern, args))))
@@ -233,7 +234,7 @@ func (in *invocation) awk() {
 	}
 	text := in.read(files, howFile)
 	tight := strings.ReplaceAll(program, " ", "")
-	splitsAtEquals := in.args.text("-F --field-separator") == "=" || strings.Contains(strings.ReplaceAll(tight, "OFS", ""), `FS="="`) || slices.Contains(in.Options, "-v=FS==")
+	splitsAtEquals := in.args.text("-F --field-separator") == "=" || glob.Match(`BEGIN\{{,*;}FS={,OFS=}"="*`, tight) || slices.Contains(in.Options, "-v=FS==")
 	if strings.Contains(tight, "inENVIRON)") && strings.Contains(program, "ENVIRON[") && strings.Contains(program, "print") {
 		_, text = in.readEnvironment(in.Segment)
 	} else if tight == "END{printNR}" {
@@ -271,8 +272,10 @@ func (in *invocation) query() {
 		in.printVariablesIn(program)
 	}
 	text := given + in.read(files, howFile)
-	stages := strings.Split(strings.ReplaceAll(program, " ", ""), "|")
-	if has("env $ENV", stages[0]) {
+	stages := pipelineStages(strings.ReplaceAll(program, " ", ""))
+	if has("env $ENV", stages[0]) && len(stages) > 1 && glob.Match(`{\{,.[A-Z]}*`, stages[1]) {
+		in.printVariablesIn(program)
+	} else if has("env $ENV", stages[0]) {
 		_, text = in.readEnvironment(in.Segment)
 	}
 	if showsNoValues(stages) {

@@ -11,6 +11,8 @@ import (
 	"example.com/steer/internal/shell"
 )
 
+const folderVariables = "HOME TMPDIR XDG_CONFIG_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR"
+
 // Inherited implements shell.System. The agent's shell may have variables that
 // the hook doesn't, so only those that say where things are count as known.
 func (a *analyser) Inherited(name string) (shell.Text, bool) {
@@ -25,7 +27,7 @@ func (a *analyser) Inherited(name string) (shell.Text, bool) {
 	case name == "TMPDIR":
 		// With a final slash, as macOS sets it, "${TMPDIR}name" is scratch too.
 		return shell.Literal(cmp.Or(a.Workspace.Getenv(name), a.Workspace.TempDir()+"/")), true
-	case has("XDG_CONFIG_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR", name):
+	case has(folderVariables, name):
 		if value := a.Workspace.Getenv(name); value != "" {
 			return shell.Literal(value), true
 		}
@@ -40,6 +42,11 @@ func (a *analyser) Inherited(name string) (shell.Text, bool) {
 		a.variables[name] = a.runner.NewHole(shell.Hole{Source: "$" + name})
 	}
 	return a.variables[name], true
+}
+
+// IsOwn implements shell.System. A variable that gets a name from mktemp is the call's own, unless the call looked at it first.
+func (a *analyser) IsOwn(name string, value shell.Text) bool {
+	return strings.Contains(string(value), "/"+madeUpName) && a.variables[name] == "" && !has(folderVariables, name)
 }
 
 // Assigned implements shell.System. A script's own "key" or CACHE_KEY is no credential.

@@ -148,8 +148,8 @@ func (a *analyser) unwrap(cmd *shell.Command) bool {
 	}
 	a.within(func(s *setting) {
 		s.remote = s.remote || inner.traits&elsewhere != 0
-		s.emptyEnvironment = head == "env" && inner.options.has("-i --ignore-environment") && !slices.ContainsFunc(cmd.Words, isUnknown) ||
-			s.emptyEnvironment && inner.traits&visible == 0
+		s.emptyEnvironment = head == "env" && inner.options.has("-i --ignore-environment") && !slices.ContainsFunc(cmd.Words, isUnknown) &&
+			len(inner.words) == 1 && has("env printenv", inner.words[0].String())
 	}, func() {
 		if inner.traits&elsewhere != 0 {
 			next.Dir, next.Env = "", nil
@@ -210,8 +210,9 @@ scan:
 		case isOption(text) && !dashes:
 			args = args[inner.options.readOption(g, g, args)-1:]
 		case text == "-" && head == "env":
-		case len(args) > 1 && !dashes && (a.standsForOptions(args[0]) || head == "env" && args[0].Text.Fill("") == "" && !isOption(args[1].String())):
+		case head == "env" && args[0].Text.Fill("") == "" && len(args) > 1 && !isOption(args[1].String()):
 			// As in env $(cat .env) COMMAND, where the word holds assignments.
+		case len(args) > 1+skip && !dashes && a.standsForOptions(args[0]) && (skip == 0 || isOption(args[1].String()) || !isOption(args[1+skip].String())):
 		case w.commands != "" && w.continues(subcommand, text):
 			subcommand = strings.TrimPrefix(subcommand+" "+text, " ")
 			chosen = hasPhrase(w.commands, subcommand)
@@ -229,7 +230,7 @@ scan:
 	if subcommand != "" {
 		inner.label += " " + subcommand
 	}
-	if program, given := inner.options.value("--entrypoint"); given && program.Text != "" {
+	if program, given := inner.options.value("--entrypoint"); given && (isCommandWord(program.String()) || len(args) > 0 && isOption(args[0].String())) {
 		args = append([]shell.Word{program}, args...)
 	}
 	if script, given := inner.options.value(w.script); given {

@@ -4,7 +4,7 @@ package policy
 
 import "example.com/steer/internal/rule"
 
-const builtinHash = "ad339b46f1b2af7d"
+const builtinHash = "b0b54bac0c1f8aa8"
 
 var builtins = []rule.Rule{
 	{
@@ -59,6 +59,7 @@ var builtins = []rule.Rule{
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"release"}},
 				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-x", "--execute"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-publish"}},
+				{Key: "operands.0", Of: 1, Op: 1, Item: 1, Field: "operands", Values: []string{"version", "replace", "hook", "commit", "tag"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"cargo"}},
@@ -276,7 +277,7 @@ var builtins = []rule.Rule{
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-execute-changeset"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
-				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -310,7 +311,7 @@ var builtins = []rule.Rule{
 				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"{billing,billingconductor,budgets,ce,cur,invoicing,savingsplans} {create,update,delete,put,modify,execute,associate,disassociate,return}-*", "* purchase-*", "account close-account", "organizations close-account", "route53domains {register,renew,transfer}-domain"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
-				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -999,7 +1000,7 @@ var builtins = []rule.Rule{
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--generate-cli-skeleton"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
-				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -1009,7 +1010,7 @@ var builtins = []rule.Rule{
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--dryrun"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
-				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -1020,7 +1021,7 @@ var builtins = []rule.Rule{
 				{Key: "operands.1", Of: 1, Op: 2, Item: 2, Field: "operands", Values: []string{"s3://*"}},
 				{Key: "options", Of: 1, Op: 3, Field: "options", Values: []string{"*=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "args", Of: 1, Op: 1, Field: "args", Values: []string{"help"}},
-				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL*=*://{localhost,127.0.0.1}{:*,/*}"}},
+				{Key: "env", Of: 1, Op: 3, Field: "env", Values: []string{"AWS_ENDPOINT_URL=*://{localhost,127.0.0.1}{:*,/*}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -1041,11 +1042,16 @@ var builtins = []rule.Rule{
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"gcloud", "gsutil"}},
-				{Key: "subcommand", Of: 1, Op: 2, Field: "subcommand", Values: []string{"rsync", "*storage rsync"}},
-				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-d", "--delete-unmatched-destination-objects"}},
+				{Key: "head", Of: 1, Field: "head", Values: []string{"gcloud"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--delete-unmatched-destination-objects"}},
+				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"gsutil"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"rsync"}},
+				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-d"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"-n"}},
-				{Key: "args", Of: 1, Op: 2, Field: "args", Values: []string{"gs://*"}},
+				{Key: "operands.1", Of: 1, Op: 2, Item: 2, Field: "operands", Values: []string{"gs://*"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
@@ -1075,7 +1081,7 @@ var builtins = []rule.Rule{
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"api"}},
 				{Key: "options", Of: 1, Op: 2, Field: "options", Values: []string{"{-X,--method}={DELETE,delete}"}},
 				{Key: "traits", Of: 1, Op: 1, Field: "traits", Values: []string{"dry-run", "help"}},
-				{Key: "operands", Of: 1, Op: 4, Field: "operands", Values: []string{"^(https://[^/]+)?/?repos/([^/$]+/[^/]+|\\$[^/]+|\\$[^/]+/\\$[^/]+)/?$"}},
+				{Key: "operands", Of: 1, Op: 4, Field: "operands", Values: []string{"^(https://[^/]+)?/?repos/([^/]+/[^/]+|\\$[^/]+)/?$"}},
 			}},
 		},
 		Action: rule.Action{Kind: 3, Message: "This deletes a cloud resource with all that it holds. List or describe it, tell the user what would be lost, and let them decide. Single objects can be deleted by name."},

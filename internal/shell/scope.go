@@ -112,7 +112,7 @@ func (r *Runner) elements(name string) (words []Word, set bool) {
 		if name == "PWD" {
 			return []Word{{Text: r.dirText()}}, true
 		}
-		if slices.ContainsFunc(r.vars.get(name), r.isMadeUp) { // the text's own variable, whose assignment wasn't reached
+		if slices.ContainsFunc(r.vars.get(name), func(v value) bool { return len(v.words) == 1 && r.system.IsOwn(name, v.words[0].Text) }) {
 			return nil, false
 		}
 		text, set := r.system.Inherited(name)
@@ -122,10 +122,6 @@ func (r *Runner) elements(name string) (words []Word, set bool) {
 		return []Word{{Text: text}}, true
 	}
 	return []Word{{Text: r.NewHole(Hole{Source: "$" + name})}}, true
-}
-
-func (r *Runner) isMadeUp(v value) bool {
-	return len(v.words) == 1 && v.process == r.process && r.system.IsMadeUp(v.words[0].Text)
 }
 
 func (r *Runner) scalar(name string) Text {

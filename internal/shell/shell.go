@@ -47,8 +47,8 @@ type System interface {
 	// Assigned may add labels to a variable's unknown value as it is used.
 	Assigned(name string, value Text) Text
 
-	// IsMadeUp reports whether a value is a name that the call made up, as mktemp does.
-	IsMadeUp(value Text) bool
+	// IsOwn reports whether a value shows a variable to be the text's own, so that it is unset where it wasn't assigned.
+	IsOwn(name string, value Text) bool
 
 	// NamesIn returns what stands before the "=" on each line of a text.
 	NamesIn(text Text) Text

@@ -33,13 +33,12 @@ var sourceExtensions = []string{
 	".go", ".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".rs", ".rb", ".java", ".kt", ".scala", ".c", ".h",
 	".cc", ".cpp", ".hpp", ".cs", ".php", ".swift", ".ex", ".exs", ".vue", ".svelte", ".dart", ".lua", ".sh", ".tf", ".nix",
 	".md", ".mdx", ".rst", ".html", ".css", ".proto", ".pub", ".gitkeep", ".gitignore", ".keep",
-	".pyi", ".erb", ".haml", ".jinja", ".jinja2", ".hbs", ".ejs", ".scss", ".graphql", ".gql", ".bazel", ".bzl", ".gradle", ".kts",
-	".csproj", ".zig", ".clj", ".hs", ".ml", ".astro",
 }
 
 // What makes a folder called secrets a package, and holds no data.
-const buildFiles = "{readme*,license*,makefile,dockerfile,build,gemfile,cmakelists.txt,requirements*.txt,package{,-lock}.json,tsconfig*.json," +
-	"project.json,{cargo,pyproject}.toml,go.{mod,sum},pom.xml,kustomization.yaml,chart.yaml}"
+const buildFiles = "{{readme,license}{,.txt},makefile,dockerfile,build,gemfile,cmakelists.txt,requirements*.txt,package{,-lock}.json," +
+	"tsconfig*.json,project.json,{cargo,pyproject}.toml,go.{mod,sum},pom.xml,{kustomization,chart}.yaml," +
+	"*.{pyi,erb,haml,jinja,jinja2,hbs,ejs,scss,graphql,gql,bazel,bzl,gradle,kts,csproj,zig,clj,hs,ml,astro}}"
 
 // SecretName reports whether a path, absolute or not, names a secret file. It looks at nothing but the name.
 func SecretName(file string) bool {
