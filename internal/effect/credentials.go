@@ -52,7 +52,7 @@ func (in *invocation) credentialProgram(name string) bool {
 	args := in.args
 	listed := slices.ContainsFunc(credentialCommands, func(c credentialCommand) bool {
 		return has(c.programs, name) && (c.subcommands == "" || args.is(c.subcommands)) && (c.flags == "" || args.has(c.flags)) &&
-			(!c.named || namesCredential(strings.Join(in.Args, " ")))
+			(!c.named || namesCredential(strings.Join(in.Operands, " ")))
 	})
 	if !listed && !in.printsClusterSecret(name) || in.is(traitHelp) || in.asksOnlyAboutIt(name) {
 		return false

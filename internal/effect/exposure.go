@@ -110,46 +110,38 @@ func printsOnlyFirstField(program string) bool {
 
 // awkSelector returns the patterns of a program, written without blanks, that prints only lines which match them.
 func awkSelector(program string) (pattern string, selects bool) {
-	condition, action, acts := strings.Cut(program, "/{")
-	if acts {
-		condition += "/"
-	}
 	var patterns []string
-	for alternative := range strings.SplitSeq(condition, "||") {
-		first, _, _ := strings.Cut(alternative, "&&")
-		parts := strings.Split(first, "/")
-		if len(parts) != 3 || parts[0] != "" || parts[2] != "" {
-			return "", false
+	for _, rule := range splitOutsideBrackets(program, "}\n;") {
+		condition, _, _ := strings.Cut(rule, "{")
+		if rule == "" || condition == "BEGIN" || condition == "END" && !strings.Contains(rule, "$") {
+			continue
 		}
-		patterns = append(patterns, parts[1])
+		for alternative := range strings.SplitSeq(strings.ReplaceAll(condition, `\/`, "."), "||") {
+			first, _, _ := strings.Cut(alternative, "&&")
+			parts := strings.Split(first, "/")
+			if len(parts) != 3 || parts[0] != "" || parts[2] != "" {
+				return "", false
+			}
+			patterns = append(patterns, parts[1])
+		}
 	}
-	depth := 1
-	endsEarly := strings.ContainsFunc(strings.TrimSuffix(action, "}"), func(r rune) bool {
-		depth += nesting(r)
-		return depth == 0
-	})
-	return strings.Join(patterns, "|"), !endsEarly
+	return strings.Join(patterns, "|"), len(patterns) > 0
 }
 
-func nesting(bracket rune) int {
-	switch bracket {
-	case '(', '[', '{':
-		return 1
-	case ')', ']', '}':
-		return -1
-	}
-	return 0
-}
-
-// pipelineStages splits a jq program at the pipes outside brackets. There is always one.
-func pipelineStages(program string) (stages []string) {
+// splitOutsideBrackets splits a program at those separators that no bracket is open around. There is always one part.
+func splitOutsideBrackets(program, separators string) (parts []string) {
 	depth, start := 0, 0
 	for i, r := range program {
-		if depth += nesting(r); r == '|' && depth == 0 {
-			stages, start = append(stages, program[start:i]), i+1
+		if strings.ContainsRune("([{", r) {
+			depth++
+		} else if strings.ContainsRune(")]}", r) {
+			depth--
+		}
+		if depth == 0 && strings.ContainsRune(separators, r) {
+			parts, start = append(parts, program[start:i]), i+1
 		}
 	}
-	return append(stages, program[start:])
+	return append(parts, program[start:])
 }
 
 // showsNoValues reports whether a jq pipeline, written without blanks, leaves only names or counts.

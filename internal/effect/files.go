@@ -79,7 +79,7 @@ func asPatterns(words []shell.Word) []shell.Word {
 
 func (in *invocation) remove(words []shell.Word, how string, recursive bool) {
 	for _, t := range in.targetsOf(words...) {
-		in.add(&Effect{Kind: kindDelete, How: how, target: t, Recursive: recursive && !in.isOneFile(t)}, in.Segment)
+		in.add(&Effect{Kind: kindDelete, How: how, target: t, Recursive: recursive && (len(words) > 1 || !in.isOneFile(t))}, in.Segment)
 		if t.filter == nil && (recursive || !in.isDir(t)) {
 			in.disk.remove(t)
 		}

@@ -47,9 +47,10 @@ func (f *filter) names() []string {
 	for i := 1; i < len(f.words); i++ {
 		switch pattern := f.words[i]; {
 		case has("-name -iname", f.words[i-1]):
-			if max(f.takesName(strings.ReplaceAll(pattern, "*", "")), f.takesName(strings.ReplaceAll(pattern, "*", "x"))) != no ||
-				strings.ContainsAny(pattern, "?[") && (i < 2 || !has("! -not", f.words[i-2])) {
+			if strings.ContainsAny(pattern, "?[") && (i < 2 || !has("! -not", f.words[i-2])) {
 				names = append(names, pattern)
+			} else if name, taken := f.takenAs(pattern); taken {
+				names = append(names, name)
 			}
 		case f.words[i-1] == "-path" && (i < 2 || !has("! -not", f.words[i-2])) && (i+1 == len(f.words) || f.words[i+1] != "-prune"):
 			names = append(names, pattern)
@@ -59,6 +60,20 @@ func (f *filter) names() []string {
 		names = append(names, f.root)
 	}
 	return names
+}
+
+// takenAs returns a pattern if files of that name are taken, or what it comes to
+// where a second one must hold too: .env.local for -name '.env*' -name '*.local'.
+func (f *filter) takenAs(pattern string) (name string, taken bool) {
+	if max(f.takesName(strings.ReplaceAll(pattern, "*", "")), f.takesName(strings.ReplaceAll(pattern, "*", "x"))) != no {
+		return pattern, true
+	}
+	for i, word := range f.words[:min(len(f.words), 20)] {
+		if name = strings.ReplaceAll(pattern, "*", strings.ReplaceAll(word, "*", "")); i > 0 && has("-name -iname", f.words[i-1]) && f.takesName(name) != no {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // onlyName returns the pattern that every file taken must match, or "".

@@ -64,6 +64,8 @@ func (g *gitRun) reset() {
 			g.point(tip{ref: "refs/heads/" + current, revision: revision})
 			g.state.undone = g.state.undone || !args.has("--hard --keep")
 		}
+	} else if len(args.operands) == 1 && args.dashes < 0 && !strings.HasPrefix(revision, "HEAD") {
+		g.state.merged = append(g.state.merged, revision) // if it is no path, the branch gets its commits
 	}
 }
 
@@ -183,9 +185,11 @@ func looksLikeRevision(source string) bool {
 	return false
 }
 
-// asksEachHunk reports whether a person, and no pipe, answers the questions of --patch.
+// asksEachHunk reports whether --patch takes nothing until a person agrees.
 func (g *gitRun) asksEachHunk() bool {
-	return g.args.has("-p --patch") && g.runner.Stdin().Kind == shell.FromTerminal
+	input := g.runner.Stdin()
+	answersYes := strings.ContainsAny(input.Word.Text.Fill(""), "ya") || input.Kind == shell.FromPipe && isUnknown(input.Word)
+	return g.args.has("-p --patch") && !answersYes
 }
 
 func (g *gitRun) checkoutPaths() {

@@ -145,11 +145,11 @@ func displacedBy(ws *workspace.Workspace, file, root string) ([]call.LostFile, e
 
 // orphaned returns the loss when refs are deleted, or moved to the kept revisions.
 func (g *gitRun) orphaned(refs []string, kept ...string) lossFinder {
-	checkout, state := g.checkout, *g.state
+	checkout, state, branches := g.checkout, *g.state, g.runner.Branches()
 	kept = slices.DeleteFunc(slices.Concat(kept, state.merged, state.pushed), func(revision string) bool { return !isRevision(revision) })
 	return func() (loss call.Loss, failure error) {
 		for _, backup := range state.tips {
-			if backup.created && !slices.Contains(refs, backup.ref) && backup.works(checkout) {
+			if backup.created && backup.branches <= branches && !slices.Contains(refs, backup.ref) && backup.works(checkout) {
 				kept = append(kept, backup.revision)
 			}
 		}

@@ -34,7 +34,7 @@ func (in *invocation) otherProgram(name string) {
 		in.kubeContext = "a cloud's"
 	case name == "kubectx" && len(in.Args) == 1 && !isOption(in.Args[0]):
 		in.kubeContext = in.Args[0]
-	case name == "ssh-keygen" && args.has("-f") && !args.has("-y -l -e -i -F -R -p -c -L -Y -B -H -s -Q"):
+	case name == "ssh-keygen" && args.has("-f") && !args.has("-y -l -e -i -F -R -p -c -L -Y -B -H -s -Q -r"):
 		in.makeKey()
 	case name == "steer" && args.is("trash"):
 		in.remove(args.operands, howTrash, args.has("-r -R --recursive"))

@@ -272,7 +272,7 @@ func (in *invocation) query() {
 		in.printVariablesIn(program)
 	}
 	text := given + in.read(files, howFile)
-	stages := pipelineStages(strings.ReplaceAll(program, " ", ""))
+	stages := splitOutsideBrackets(strings.ReplaceAll(program, " ", ""), "|")
 	if has("env $ENV", stages[0]) && len(stages) > 1 && glob.Match(`{\{,.[A-Z]}*`, stages[1]) {
 		in.printVariablesIn(program)
 	} else if has("env $ENV", stages[0]) {

@@ -81,16 +81,15 @@ var wrappers = []wrapper{
 	{names: "mise rtx fnm", commands: "exec, x", valued: "-c --command -C --cd", script: "-c --command", chdir: "-C --cd", traits: visible | afterDashes},
 	{names: "direnv", commands: "exec", skip: 1, traits: visible},
 	{names: "dotenv", commands: "run", valued: "-e -f --file", traits: visible},
-	{names: "dotenv dotenv-cli env-cmd", valued: "-e -f --file -v -c", traits: visible},
+	{names: "dotenv dotenv-cli env-cmd", valued: "-e -f --file -v", traits: visible},
 	{names: "railway", commands: "run", valued: "-s --service -e --environment", traits: visible},
 	{names: "nix", commands: "develop, shell", traits: visible | afterCommand},
 	{names: "gcloud", commands: "compute ssh", valued: "--command --zone --project", script: "--command", traits: visible | elsewhere | afterDashes},
-	{names: "op doppler infisical dotenvx aws-vault devbox", commands: "run, exec", traits: visible | afterDashes},
+	{names: "steer op doppler infisical dotenvx aws-vault devbox", commands: "run, exec", traits: visible | afterDashes},
 	// The same, where "--" is left out.
-	{names: "op doppler infisical dotenvx devbox", commands: "run", valued: "-f --env-file -p --project -c --config --env --command", script: "--command", traits: visible},
+	{names: "steer op doppler infisical dotenvx devbox", commands: "run", valued: "--worktree -f --env-file -p --project -c --config --env --command", script: "--command", traits: visible},
 	{names: "aws-vault", commands: "exec", valued: "-d --duration --region", skip: 1, traits: visible},
 	{names: "nix-shell", valued: "--run --command -p", script: "--run --command", traits: visible | afterDashes},
-	{names: "steer", commands: "run", valued: "--worktree", traits: visible},
 	{names: "tmux", commands: "new, new-session, new-window, split-window", valued: "-s -t -n -c -x -y -L -S", traits: visible | joins},
 	{names: "ssh autossh mosh", valued: sshOptions, skip: 1, inert: "-G -O -V -N -W", traits: visible | elsewhere | joins},
 	{
@@ -212,7 +211,7 @@ scan:
 		case text == "-" && head == "env":
 		case head == "env" && args[0].Text.Fill("") == "" && len(args) > 1 && !isOption(args[1].String()):
 			// As in env $(cat .env) COMMAND, where the word holds assignments.
-		case len(args) > 1+skip && !dashes && a.standsForOptions(args[0]) && (skip == 0 || isOption(args[1].String()) || !isOption(args[1+skip].String())):
+		case len(args) > 1+skip && !dashes && a.standsForOptions(args[0]) && (skip == 0 || !a.mayHoldOperand(args)):
 		case w.commands != "" && w.continues(subcommand, text):
 			subcommand = strings.TrimPrefix(subcommand+" "+text, " ")
 			chosen = hasPhrase(w.commands, subcommand)
@@ -243,6 +242,11 @@ scan:
 		inner.words[0] = w.programName(head, args[0])
 	}
 	return inner, chosen && (inner.script != nil || len(args) > 0) && !inner.options.has(w.inert)
+}
+
+// mayHoldOperand reports whether the first word, though named like options, may also hold the host or container that comes before the command.
+func (a *analyser) mayHoldOperand(args []shell.Word) bool {
+	return strings.Contains(strings.ToLower(a.runner.Show(args[0].Text)), "args") || !isOption(args[1].String()) && isOption(args[2].String())
 }
 
 // continues reports whether word is the next word of one of the wrapper's subcommands.
@@ -295,7 +299,7 @@ func (a *analyser) runsByName(head string, args []shell.Word) (inner wrapped, fo
 		}
 	case "python", "php":
 		for i, arg := range args {
-			if i > 0 && has("-W -X -d", args[i-1].String()) {
+			if i > 0 && has("python-W python-X php-d", language+args[i-1].String()) {
 				continue
 			}
 			if arg.Text == "-m" && i+1 < len(args) {

@@ -4,7 +4,7 @@ package policy
 
 import "example.com/steer/internal/rule"
 
-const builtinHash = "b0b54bac0c1f8aa8"
+const builtinHash = "548ae98096ac2b55"
 
 var builtins = []rule.Rule{
 	{
@@ -59,7 +59,7 @@ var builtins = []rule.Rule{
 				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"release"}},
 				{Key: "flags", Of: 1, Field: "flags", Values: []string{"-x", "--execute"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-publish"}},
-				{Key: "operands.0", Of: 1, Op: 1, Item: 1, Field: "operands", Values: []string{"version", "replace", "hook", "commit", "tag"}},
+				{Key: "operands.0", Of: 1, Op: 1, Item: 1, Field: "operands", Values: []string{"version", "changes", "replace", "hook", "commit", "tag"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"cargo"}},
@@ -677,9 +677,14 @@ var builtins = []rule.Rule{
 				{Key: "flags", Of: 1, Field: "flags", Values: []string{"--no-commit-hooks"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"npm", "pnpm", "yarn", "npx"}},
-				{Key: "args.0", Of: 1, Item: 1, Field: "args", Values: []string{"version", "cz"}},
+				{Key: "head", Of: 1, Field: "head", Values: []string{"npm", "pnpm", "yarn"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"version"}},
+				{Key: "operands.0", Of: 1, Op: 2, Item: 1, Field: "operands", Values: []string{"*"}},
 				{Key: "flags", Of: 1, Op: 1, Field: "flags", Values: []string{"--no-git-tag-version"}},
+				{Key: "env", Of: 1, Op: 2, Field: "env", Values: []string{"{HUSKY,LEFTHOOK}={0,false}"}},
+			}},
+			{Over: 1, Conditions: []rule.Condition{
+				{Key: "head", Of: 1, Field: "head", Values: []string{"cz", "git-cz"}},
 				{Key: "env", Of: 1, Op: 2, Field: "env", Values: []string{"{HUSKY,LEFTHOOK}={0,false}"}},
 			}},
 		},

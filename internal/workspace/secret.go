@@ -38,7 +38,7 @@ var sourceExtensions = []string{
 // What makes a folder called secrets a package, and holds no data.
 const buildFiles = "{{readme,license}{,.txt},makefile,dockerfile,build,gemfile,cmakelists.txt,requirements*.txt,package{,-lock}.json," +
 	"tsconfig*.json,project.json,{cargo,pyproject}.toml,go.{mod,sum},pom.xml,{kustomization,chart}.yaml," +
-	"*.{pyi,erb,haml,jinja,jinja2,hbs,ejs,scss,graphql,gql,bazel,bzl,gradle,kts,csproj,zig,clj,hs,ml,astro}}"
+	"*.{pyi,html.erb,haml,jinja,jinja2,hbs,ejs,scss,graphql,gql,bazel,bzl,gradle,kts,csproj,zig,clj,hs,ml,astro}}"
 
 // SecretName reports whether a path, absolute or not, names a secret file. It looks at nothing but the name.
 func SecretName(file string) bool {
