@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/steer/internal/state"
@@ -106,22 +107,21 @@ type link struct {
 	torn    bool   // the last line has no line feed
 }
 
+// line ends the line in the spare room of fields, if there is enough.
 func (l link) line(fields []byte) []byte {
-	buf := make([]byte, 0, len(fields)+128)
-	if l.torn {
-		buf = append(buf, '\n')
-	}
-	start := len(buf)
-	buf = append(buf, fields...)
-	buf = appendField(buf, "prev", l.prev)
+	buf := appendField(fields, "prev", l.prev)
 	buf = appendOptional(buf, "resumes", l.resumes)
 	buf = appendOptional(buf, "follows", l.follows)
-	return append(appendSum(buf, start), '\n')
+	buf = append(appendSum(buf), '\n')
+	if l.torn {
+		return slices.Concat([]byte{'\n'}, buf)
+	}
+	return buf
 }
 
 // linkTo reads the end of a file. Nearly always the first small read is enough.
 func linkTo(file *os.File, size int64) (link, error) {
-	for window := int64(2 << 10); ; window *= 8 {
+	for window := int64(1 << 10); ; window *= 8 {
 		tail := make([]byte, min(window, size))
 		if _, err := file.ReadAt(tail, size-int64(len(tail))); err != nil {
 			return link{}, err

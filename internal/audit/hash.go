@@ -28,9 +28,9 @@ func hashLine(line []byte) (d digest) {
 
 func (d digest) String() string { return string(d[:]) }
 
-// appendSum closes the line that starts at buf[start].
-func appendSum(buf []byte, start int) []byte {
-	sum := hashLine(buf[start:])
+// appendSum closes a line.
+func appendSum(buf []byte) []byte {
+	sum := hashLine(buf)
 	buf = append(buf, sumKey...)
 	buf = append(buf, sum[:sumDigits]...)
 	return append(buf, `"}`...)

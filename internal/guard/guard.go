@@ -33,7 +33,12 @@ type Guard struct {
 	brief bool // give up on a call that takes long, with effect.ErrNotBrief
 	start string
 	steer func() string
-	hosts map[string]call.Abilities
+	hosts []hostAbilities // nearly always one
+}
+
+type hostAbilities struct {
+	name      string
+	abilities call.Abilities
 }
 
 // Open loads a policy and finds the workspace of its start folder.
@@ -42,7 +47,7 @@ func Open(s policy.Sources) *Guard {
 	return &Guard{
 		Policy: p, Workspace: workspace.Open(s.Start, p.Settings),
 		FailClosed: p.FailClosed, Unattended: os.Getenv("STEER_UNATTENDED") == "1",
-		start: s.Start, steer: sync.OnceValue(ownName), hosts: map[string]call.Abilities{},
+		start: s.Start, steer: sync.OnceValue(ownName),
 	}
 }
 
@@ -225,13 +230,14 @@ func (g *Guard) options(c *call.Call) policy.Options {
 
 // abilitiesOf degrades nothing for a caller that is no host, such as the gate.
 func (g *Guard) abilitiesOf(name string) call.Abilities {
-	abilities, known := g.hosts[name]
-	if !known {
-		if abilities, known = host.Abilities(name, g.start); !known {
-			abilities = call.Abilities{Ask: true, Rewrite: true, Notes: call.NoteBeforeCall}
-		}
-		g.hosts[name] = abilities
+	if i := slices.IndexFunc(g.hosts, func(h hostAbilities) bool { return h.name == name }); i >= 0 {
+		return g.hosts[i].abilities
 	}
+	abilities, known := host.Abilities(name, g.start)
+	if !known {
+		abilities = call.Abilities{Ask: true, Rewrite: true, Notes: call.NoteBeforeCall}
+	}
+	g.hosts = append(g.hosts, hostAbilities{name, abilities})
 	return abilities
 }
 

@@ -44,7 +44,7 @@ func TestActionsAreFittedToTheHost(t *testing.T) {
 func TestAHostThatCannotRewriteIsGivenTheCommand(t *testing.T) {
 	w := newWorld(t, rules)
 	g := Open(policy.Sources{Start: w.project})
-	g.hosts["plain"] = call.Abilities{Ask: true}
+	g.hosts = []hostAbilities{{"plain", call.Abilities{Ask: true}}}
 	for command, want := range map[string]string{"build a": "Run this instead: build a --dry", "build; ship": "build --dry; ship"} {
 		v := g.Judge(&call.Call{Host: "plain", Event: call.PreTool, Tool: call.Shell, Command: command, Dir: w.project}).Verdict
 		if v.Action != call.Deny || !strings.Contains(v.Reason, want) || v.Set != nil {

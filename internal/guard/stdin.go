@@ -26,7 +26,7 @@ type timedRead func(buffer []byte) (int, error)
 
 func readPayload(stdin io.Reader, deadline time.Time) ([]byte, error) {
 	read := timedReader(stdin)
-	data, checked := make([]byte, 0, 4<<10), 0
+	data, checked := make([]byte, 0, 1<<10), 0
 	for {
 		if len(data) == cap(data) {
 			data = slices.Grow(data, min(3*len(data), maxPayload+1-len(data)))
