@@ -95,6 +95,7 @@ func (in *invocation) filtered(starts []shell.Word, words []string, action int) 
 			targets = append(targets, t)
 		}
 	}
+	in.runner.Step(len(targets) / 2)
 	return targets
 }
 
