@@ -1,7 +1,7 @@
 // Package hugepage asks Linux to cache steer's own binary in 2 MB pages.
 //
 // The kernel tends to cache it in 4 KB pages, and mapping and unmapping those
-// is a quarter of a hook call. The cache is shared, so asking once serves every
+// is a fifth of a hook call. The cache is shared, so asking once serves every
 // later call, until the file is evicted or replaced.
 package hugepage
 
