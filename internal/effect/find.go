@@ -80,6 +80,8 @@ func endOfExec(words []string, start int) int {
 func (in *invocation) filtered(starts []shell.Word, words []string, action int) []target {
 	var targets []target
 	follows := slices.Contains(in.Args, "-L") || slices.Contains(in.Args, "-H")
+	isFind := family(in.Head) == "find"
+	printsPaths, extended := isFind && !in.args.has("-printf"), isFind && in.args.has("-E")
 	for _, start := range starts {
 		for _, t := range in.targetsOf(start) {
 			written := start.String()
@@ -88,10 +90,8 @@ func (in *invocation) filtered(starts []shell.Word, words []string, action int) 
 			}
 			t.wildcard, t.emptied = true, ""
 			t.slash = t.slash || follows
-			t.filter = &filter{root: t.path, written: written, words: words, action: action}
-			if family(in.Head) == "find" {
-				t.filter.exact, t.filter.extended = written == start.String() && !in.args.has("-printf"), in.args.has("-E")
-			}
+			t.filter = &filter{root: t.path, written: written, words: words, action: action, extended: extended}
+			t.filter.exact = printsPaths && written == start.String()
 			targets = append(targets, t)
 		}
 	}
