@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/glob"
 	"example.com/steer/internal/shell"
 	"example.com/steer/internal/sqltext"
@@ -56,9 +57,14 @@ func (in *invocation) otherProgram(name string) {
 		in.mark(traitNeedsTerminal, args.has("-e"))
 	case has("wipefs blkdiscard mkswap", name) && (name != "wipefs" || args.has("-a --all -o") && !args.has("-n --no-act")),
 		name == "sgdisk" && args.has("-Z -z --zap --zap-all -o --clear"),
-		name == "sfdisk" && (!typed || args.has("--delete")) && !args.has("-l --list -d --dump -J --json -n --no-act"),
-		has("parted cryptsetup", name) && slices.ContainsFunc(in.Args, func(arg string) bool { return has("mklabel mktable rm luksFormat luksErase erase", arg) }):
-		in.write(slices.DeleteFunc(slices.Clone(args.operands), func(w shell.Word) bool { return !strings.ContainsAny(w.String(), "/.") }), howReplace)
+		name == "sfdisk" && (!typed || args.has("--delete")) && !args.has("-l --list -d --dump -J --json -n --no-act"):
+		in.write(args.operands, howReplace)
+	case has("parted cryptsetup", name) && slices.ContainsFunc(in.Args, func(arg string) bool { return has("mklabel mktable rm luksFormat luksErase erase", arg) }):
+		// The device stands among words of the program's own, such as gpt.
+		isOwnWord := func(w shell.Word) bool {
+			return !strings.ContainsAny(w.String(), "/.") && !fspath.Within(in.cmd.Dir, "/dev")
+		}
+		in.write(slices.DeleteFunc(slices.Clone(args.operands), isOwnWord), howReplace)
 	}
 	in.printUnknown()
 }
