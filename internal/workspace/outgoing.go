@@ -41,7 +41,7 @@ func (c *Checkout) UncommittedLeaks(parent string, willStage func(Change) bool) 
 	if parent != "" {
 		diff = append(diff, parent)
 	}
-	staged, err := c.ifExists(slices.Concat(diff, []string{"--cached", "--"})...)
+	staged, err := c.git(slices.Concat(diff, []string{"--cached", "--"})...)
 	if err != nil || c.repo == nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (c *Checkout) UncommittedLeaks(parent string, willStage func(Change) bool) 
 	if parent != "" { // what was staged gives way to the mended file
 		leaks = slices.DeleteFunc(leaks, func(l Leak) bool { return modified[l.Path] })
 	}
-	unstaged, err := c.ifExists(append(diff, "--")...)
+	unstaged, err := c.git(append(diff, "--")...)
 	return append(leaks, slices.DeleteFunc(c.scanPatch(unstaged), func(l Leak) bool { return !modified[l.Path] })...), err
 }
 
