@@ -1,20 +1,14 @@
 package call
 
-import (
-	"encoding/json"
-	"strings"
-)
+import "example.com/steer/internal/text"
 
 // Spell writes out what a rewrite sets: the new command or, for other tools, the new fields.
 func Spell(set map[string]any) string {
 	if command, ok := onlyCommand(set); ok || len(set) == 0 {
 		return command
 	}
-	var fields strings.Builder
-	encoder := json.NewEncoder(&fields)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(set) // parsing the rule has refused what JSON can't hold
-	return strings.TrimSpace(fields.String())
+	fields, _ := text.JSON(set) // parsing the rule has refused what JSON can't hold
+	return fields
 }
 
 // Instead tells the model to make a rewritten call itself. The text is not redacted.

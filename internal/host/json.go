@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -62,11 +61,8 @@ func isResult(key string) bool {
 
 // marshal writes one line of JSON.
 func marshal(value object) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // decoded JSON and TOML values always encode
-	return out.Bytes()
+	line, _ := text.JSON(value) // decoded JSON and TOML values always encode
+	return []byte(line + "\n")
 }
 
 // toUTF8 undoes what Windows does to text: UTF-16, and byte-order marks, of

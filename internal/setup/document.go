@@ -10,6 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"example.com/steer/internal/host"
+	"example.com/steer/internal/text"
 )
 
 const (
@@ -289,9 +290,6 @@ func indentation(extra hujson.Extra) (string, bool) {
 
 // quote writes a JSON string in which shell operators stay readable.
 func quote(s string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s)
-	return strings.TrimSuffix(out.String(), "\n")
+	quoted, _ := text.JSON(s)
+	return quoted
 }
