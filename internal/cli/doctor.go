@@ -9,6 +9,7 @@ import (
 	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/setup"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -21,7 +22,7 @@ func doctorCommand() *cmdline.Command {
 		Long: "Check each host's registration, and send a harmless canary through the registered command.\n" +
 			"Exits 1 if a host that steer is registered with is not enforcing.",
 		Run: func(cmd *cmdline.Command, _ []string) error {
-			dir, err := workingDir()
+			dir, err := state.Getwd()
 			if err != nil {
 				return err
 			}

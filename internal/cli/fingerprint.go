@@ -9,6 +9,7 @@ import (
 	"example.com/steer/internal/fingerprint"
 	"example.com/steer/internal/guard"
 	"example.com/steer/internal/policy"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -42,7 +43,7 @@ type fingerprintReport struct {
 }
 
 func saveFingerprint(cmd *cmdline.Command, file string, asJSON bool) error {
-	dir, err := workingDir()
+	dir, err := state.Getwd()
 	if err != nil {
 		return err
 	}

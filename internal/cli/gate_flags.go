@@ -11,6 +11,7 @@ import (
 
 	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -39,7 +40,7 @@ func gated[T any](cmd *cmdline.Command, flags *gateFlags, work func(ctx context.
 		return result, err
 	}
 	defer done()
-	dir, err := workingDir()
+	dir, err := state.Getwd()
 	if err != nil {
 		return result, err
 	}

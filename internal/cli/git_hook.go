@@ -8,6 +8,7 @@ import (
 
 	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/gate"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -21,7 +22,7 @@ func gitHookCommand() *cmdline.Command {
 		Operands: cmdline.AnyOperands,
 		Run: func(cmd *cmdline.Command, args []string) error {
 			out := cmd.Err
-			dir, err := workingDir()
+			dir, err := state.Getwd()
 			if err != nil {
 				return err
 			}

@@ -41,7 +41,7 @@ func starterPath(project bool) (string, error) {
 	if !project {
 		return state.UserConfig()
 	}
-	dir, err := workingDir()
+	dir, err := state.Getwd()
 	if err != nil {
 		return "", err
 	}

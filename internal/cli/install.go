@@ -9,6 +9,7 @@ import (
 	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/setup"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -44,7 +45,7 @@ func setupCommand(cmd *cmdline.Command, run func(setup.Options) ([]setup.Result,
 	cmd.Bool(&asJSON, "json", "print JSON")
 
 	cmd.Run = func(cmd *cmdline.Command, _ []string) (err error) {
-		if options.Dir, err = workingDir(); err != nil {
+		if options.Dir, err = state.Getwd(); err != nil {
 			return err
 		}
 		results, err := run(options)

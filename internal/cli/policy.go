@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"example.com/steer/internal/cmdline"
@@ -12,6 +11,7 @@ import (
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/rule"
 	"example.com/steer/internal/secret"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -21,7 +21,7 @@ func policyHere(cmd *cmdline.Command) (p *policy.Policy, dir string, err error) 
 	if given && only == "" {
 		return nil, "", errors.New("--config needs the name of a file")
 	}
-	if dir, err = workingDir(); err != nil && only == "" {
+	if dir, err = state.Getwd(); err != nil && only == "" {
 		return nil, "", err
 	}
 	return policy.Load(policy.Sources{Start: dir, Only: only}), dir, nil
@@ -49,13 +49,4 @@ func warnAboutPolicy(out io.Writer, p *policy.Policy) {
 	if len(p.PendingTrust) > 0 {
 		fmt.Fprintln(out, "steer:", text.Printable(guard.PendingTrust(p.PendingTrust)))
 	}
-}
-
-// workingDir is os.Getwd with an error for people.
-func workingDir() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", fmt.Errorf("cannot find the working folder (%w); if it was deleted, cd to another", err)
-	}
-	return dir, nil
 }

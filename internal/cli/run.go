@@ -9,6 +9,7 @@ import (
 	"example.com/steer/internal/gate"
 	"example.com/steer/internal/run"
 	"example.com/steer/internal/secret"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/undo"
 )
@@ -27,7 +28,7 @@ func runCommand() *cmdline.Command {
 			if len(args) == 0 {
 				return errors.New("no agent to run; name it after --, as in: steer run -- codex")
 			}
-			dir, err := workingDir()
+			dir, err := state.Getwd()
 			if err != nil {
 				return err
 			}

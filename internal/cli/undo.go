@@ -10,6 +10,7 @@ import (
 	"example.com/steer/internal/audit"
 	"example.com/steer/internal/cmdline"
 	"example.com/steer/internal/policy"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 	"example.com/steer/internal/undo"
 	"example.com/steer/internal/workspace"
@@ -39,7 +40,7 @@ func runUndo(cmd *cmdline.Command, args []string, flags undoFlags) error {
 	if len(args) > 0 && (flags.list || flags.prune) {
 		return fmt.Errorf("--list and --prune take no id; steer undo --dry-run %s shows that entry", args[0])
 	}
-	dir, err := workingDir()
+	dir, err := state.Getwd()
 	if err != nil {
 		return err
 	}

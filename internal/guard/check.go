@@ -10,6 +10,7 @@ import (
 	"example.com/steer/internal/host"
 	"example.com/steer/internal/policy"
 	"example.com/steer/internal/secret"
+	"example.com/steer/internal/state"
 	"example.com/steer/internal/text"
 )
 
@@ -75,9 +76,9 @@ func (t Trial) call() (*call.Call, error) {
 	if _, err := host.Lookup(t.Host); err != nil {
 		return nil, err
 	}
-	dir, err := os.Getwd()
+	dir, err := state.Getwd()
 	if err != nil {
-		return nil, fmt.Errorf("cannot find the working folder (%w); if it was deleted, cd to another", err)
+		return nil, err
 	}
 	abilities, _ := host.Abilities(t.Host, dir)
 	c := &call.Call{Host: t.Host, Event: call.PreTool, Tool: t.Tool, Dir: dir, Start: dir, Role: os.Getenv("STEER_ROLE")}

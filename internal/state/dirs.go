@@ -4,6 +4,7 @@ package state
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -63,4 +64,13 @@ func xdg(variable, underHome string, elem ...string) (string, error) {
 		base = filepath.Join(home, underHome)
 	}
 	return filepath.Join(base, filepath.Join(elem...)), nil
+}
+
+// Getwd is os.Getwd with an error for people.
+func Getwd() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the working folder (%w); if it was deleted, cd to another", err)
+	}
+	return dir, nil
 }
