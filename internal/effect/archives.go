@@ -57,11 +57,7 @@ func (in *invocation) tar() {
 			}
 		}
 	}
-	archive, given := args.value("-f --file")
-	if !given {
-		archive = shell.Plain("-")
-	}
-	in.save(archive, in.runner.Derive("", in.read(members, howFile)))
+	in.save(args.output("-f --file"), in.runner.Derive("", in.read(members, howFile)))
 	if args.has("--remove-files") {
 		in.remove(members, howMove, true)
 	}

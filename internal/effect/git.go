@@ -174,6 +174,15 @@ func (a *analyser) repoState(root string) *repoState {
 // stateElsewhere is the state of a checkout that isn't on this disk, or not yet.
 func (a *analyser) stateElsewhere(dir string) *repoState { return a.repoState("elsewhere " + dir) }
 
+// impliedGit stands for the git that another program runs. It is nil without a checkout.
+func (in *invocation) impliedGit() *gitRun {
+	checkout := in.gitCheckout()
+	if checkout == nil {
+		return nil
+	}
+	return &gitRun{invocation: in, dir: checkout.Root, checkout: checkout, state: in.repoState(checkout.Root)}
+}
+
 func (in *invocation) git() {
 	g := &gitRun{invocation: in, dir: in.gitDir(), checkout: in.gitCheckout()}
 	if in.gitScript != "" {

@@ -154,6 +154,14 @@ func (p *arguments) value(names string) (value shell.Word, given bool) {
 	return values[len(values)-1], true
 }
 
+// output returns the file that the options name, or "-" for standard output.
+func (p *arguments) output(names string) shell.Word {
+	if file, given := p.value(names); given {
+		return file
+	}
+	return shell.Plain("-")
+}
+
 func (p *arguments) text(names string) string {
 	value, _ := p.value(names)
 	return value.String()

@@ -240,11 +240,7 @@ func (in *invocation) httpie() {
 			sent = append(sent, in.attached(item))
 		}
 	}
-	output, given := in.args.value("-o --output")
-	if !given {
-		output = shell.Plain("-")
-	}
-	in.save(output, in.send(operands[0].Text, sent...))
+	in.save(in.args.output("-o --output"), in.send(operands[0].Text, sent...))
 }
 
 // forge covers what gh and glab publish.
@@ -253,15 +249,14 @@ func (in *invocation) forge() {
 	var sent []shell.Text
 	switch {
 	case args.is("repo create") && args.has("--push"):
-		if checkout := in.gitCheckout(); checkout != nil {
-			(&gitRun{invocation: in, dir: checkout.Root, checkout: checkout, state: in.repoState(checkout.Root)}).pushEffect("", update{source: "HEAD"})
+		if g := in.impliedGit(); g != nil {
+			g.pushEffect("", update{source: "HEAD"})
 		}
 	case args.is("gist edit") && args.has("-a --add"):
 		sent = append(sent, in.read(args.values("-a --add"), howFile))
 	case args.is("pr checkout, mr checkout"), args.is("issue develop") && args.has("-c --checkout"):
-		if checkout := in.gitCheckout(); checkout != nil {
-			state := in.repoState(checkout.Root)
-			state.switches = append(state.switches, branchSwitch{branches: in.runner.Branches()})
+		if g := in.impliedGit(); g != nil {
+			g.switchTo("")
 		}
 	case args.is("secret, auth, ssh-key"): // these exist to take a secret
 	case args.is("gist create"):

@@ -293,12 +293,8 @@ func (in *invocation) openssl() {
 	if args.has("-d") {
 		text += in.tainted(source{kind: fromDecoder})
 	}
-	output, given := args.value("-out")
-	if !given {
-		output = shell.Plain("-")
-	}
 	first := len(in.Effects)
-	in.save(output, in.runner.Derive("", text))
+	in.save(args.output("-out"), in.runner.Derive("", text))
 	for _, e := range in.Effects[first:] {
 		if !in.Workspace.Exists(e.Path) && !slices.Contains(e.alsoHow, howSeed) {
 			e.alsoHow = append(e.alsoHow, howSeed) // a new key overwrites nothing
