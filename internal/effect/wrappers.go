@@ -12,6 +12,7 @@ import (
 type wrapper struct {
 	names    string
 	commands string // its subcommands that do so, separated by commas; empty if it always does
+	own      string // its other subcommands, which are not programs to run
 
 	valued string // options that take a value
 	skip   int    // operands before the command
@@ -80,8 +81,9 @@ var wrappers = []wrapper{
 	{names: "bundle asdf rbenv pyenv nodenv composer", commands: "exec", traits: visible},
 	{names: "mise rtx fnm", commands: "exec, x", valued: "-c --command -C --cd", script: "-c --command", chdir: "-C --cd", traits: visible | afterDashes},
 	{names: "direnv", commands: "exec", skip: 1, traits: visible},
-	{names: "dotenv", commands: "run", valued: "-e -f --file", traits: visible},
-	{names: "dotenv dotenv-cli env-cmd", valued: "-e -f --file -v", traits: visible},
+	{names: "dotenv", commands: "run", own: "list get set unset", valued: "-e -f --file", traits: visible},
+	{names: "dotenv", own: "list get set unset", valued: "-e -f --file -v", traits: visible},
+	{names: "dotenv-cli env-cmd", valued: "-e -f --file -v", traits: visible},
 	{names: "railway", commands: "run", valued: "-s --service -e --environment", traits: visible},
 	{names: "nix", commands: "develop, shell", traits: visible | afterCommand},
 	{names: "gcloud", commands: "compute ssh", valued: "--command --zone --project", script: "--command", traits: visible | elsewhere | afterDashes},
@@ -186,7 +188,7 @@ func (a *analyser) takeApplet(cmd *shell.Command) *shell.Word {
 func (a *analyser) findWrapped(head string, args []shell.Word) (inner wrapped, found bool) {
 	for i := range wrappers {
 		if w := &wrappers[i]; has(w.names, head) {
-			if inner, found = a.readWrapper(w, head, args); found && (head != "dotenv" || !has("list get set unset", inner.words[0].String())) {
+			if inner, found = a.readWrapper(w, head, args); found {
 				return inner, true
 			}
 		}
@@ -240,6 +242,7 @@ scan:
 	if len(inner.words) > 0 && inner.script == nil {
 		inner.words = slices.Clone(args)
 		inner.words[0] = w.programName(head, args[0])
+		chosen = chosen && !has(w.own, inner.words[0].String())
 	}
 	return inner, chosen && (inner.script != nil || len(args) > 0) && !inner.options.has(w.inert)
 }
