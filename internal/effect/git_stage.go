@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/steer/internal/fspath"
 	"example.com/steer/internal/glob"
@@ -89,13 +90,11 @@ func (g *gitRun) noLongerIgnored() func(file string) bool {
 	ws, list := g.Workspace, g.Workspace.Root+"/.gitignore"
 	written := g.disk.files[list]
 	dropped := written != nil && (written.deleted || written.complete && shell.Text(written.content.String()).Known())
-	return func(file string) bool {
-		if !dropped {
-			return false
-		}
-		before, _ := ws.ReadFile(list, shell.MaxCommand)
-		return listsAsIgnored(string(before), file)
-	}
+	before := sync.OnceValue(func() string {
+		data, _ := ws.ReadFile(list, shell.MaxCommand)
+		return string(data)
+	})
+	return func(file string) bool { return dropped && listsAsIgnored(before(), file) }
 }
 
 // listsAsIgnored is a rough reading of a .gitignore: no anchors and no exceptions.
