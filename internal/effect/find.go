@@ -139,7 +139,9 @@ func (in *invocation) fd() {
 	found := in.filtered(starts, words, -1)
 	if pattern != "" && !parsed.has("-g --glob -F --fixed-strings -p --full-path") {
 		matches := regexTest("(?i)" + pattern)
-		found = new((&listing{targets: found}).narrowed(func(line string) truth { return matches(path.Base(line)) })).paths()
+		for _, t := range found {
+			t.filter.lines = append(t.filter.lines, func(line string) truth { return matches(path.Base(line)) })
+		}
 	}
 	if len(command) > 0 && !slices.ContainsFunc(command, holds("{")) {
 		command = append(slices.Clip(command), shell.Plain("{}"))

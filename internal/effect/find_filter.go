@@ -45,14 +45,15 @@ type filter struct {
 func (f *filter) names() []string {
 	var names []string
 	for i := 1; i < len(f.words); i++ {
+		negated := i >= 2 && has("! -not", f.words[i-2])
 		switch pattern := f.words[i]; {
 		case has("-name -iname", f.words[i-1]):
-			if strings.ContainsAny(pattern, "?[") && (i < 2 || !has("! -not", f.words[i-2])) {
+			if strings.ContainsAny(pattern, "?[") && !negated {
 				names = append(names, pattern)
 			} else if name, taken := f.takenAs(pattern); taken {
 				names = append(names, name)
 			}
-		case f.words[i-1] == "-path" && (i < 2 || !has("! -not", f.words[i-2])) && (i+1 == len(f.words) || f.words[i+1] != "-prune"):
+		case f.words[i-1] == "-path" && !negated && (i+1 == len(f.words) || f.words[i+1] != "-prune"):
 			names = append(names, pattern)
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	consoles         = "d1 execute, db execute, db query, dbshell, dbconsole, pg:psql, psql, postgres connect, pg connect, sql connect"
 	editors          = "vi vim nvim view ex ed nano pico emacs micro joe hx"
 	localClusters    = "{kind-*,kind,minikube,docker-desktop,docker-for-desktop,k3d-*,rancher-desktop,orbstack,colima*,microk8s}"
+	newLocalCluster  = "kind" // stands for any cluster that the call starts; one of localClusters
 	maxKubeconfig    = 1 << 20
 )
 
@@ -30,7 +31,7 @@ func (in *invocation) otherProgram(name string) {
 	case has("kubectl oc helm", name):
 		in.mark(traitLocalCluster, glob.Match(localClusters, in.clusterContext()))
 	case has("kind minikube k3d", name) && args.is("create cluster, export kubeconfig, start, cluster create") && !args.has("--keep-context --kubeconfig"):
-		in.kubeContext = "kind" // each makes its local cluster the current one
+		in.kubeContext = newLocalCluster // each makes its local cluster the current one
 	case has("aws gcloud az doctl", name) && slices.ContainsFunc(in.Args, func(arg string) bool { return has("update-kubeconfig get-credentials kubeconfig", arg) }):
 		in.kubeContext = "a cloud's"
 	case name == "kubectx" && len(in.Args) == 1 && !isOption(in.Args[0]):
@@ -135,7 +136,7 @@ func (in *invocation) clusterContext() string {
 	switch {
 	case in.args.has("-s --server --cluster --kube-apiserver"):
 		return ""
-	case in.kubeContext != "" && (in.kubeContext != "kind" || !given) || in.remote:
+	case in.kubeContext != "" && (in.kubeContext != newLocalCluster || !given) || in.remote:
 		return in.kubeContext
 	}
 	if file.Text == "" {

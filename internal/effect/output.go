@@ -22,7 +22,7 @@ func (in *invocation) inertProgram(name string) (status shell.Status, known bool
 	case "env", "printenv", "set", "export", "declare", "typeset":
 		in.printVariables(name)
 		if name == "set" {
-			line := " " + strings.Join(in.Args, " ")
+			line := strings.Join(in.Args, " ")
 			in.tracing = (in.tracing || in.args.has("-x") || strings.Contains(line, "o xtrace")) && !slices.Contains(in.Args, "+x") &&
 				!strings.Contains(line, "+o xtrace")
 		}

@@ -4,7 +4,7 @@ package policy
 
 import "example.com/steer/internal/rule"
 
-const builtinHash = "548ae98096ac2b55"
+const builtinHash = "103babba02f6c84b"
 
 var builtins = []rule.Rule{
 	{
@@ -358,11 +358,7 @@ var builtins = []rule.Rule{
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "head", Of: 1, Field: "head", Values: []string{"diskutil"}},
-				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"eraseDisk", "eraseVolume", "zeroDisk", "secureErase", "partitionDisk", "reformat"}},
-			}},
-			{Over: 1, Conditions: []rule.Condition{
-				{Key: "head", Of: 1, Field: "head", Values: []string{"diskutil"}},
-				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"apfs deleteContainer", "apfs deleteVolume", "apfs eraseVolume"}},
+				{Key: "subcommand", Of: 1, Field: "subcommand", Values: []string{"eraseDisk", "eraseVolume", "zeroDisk", "secureErase", "partitionDisk", "reformat", "apfs deleteContainer", "apfs deleteVolume", "apfs eraseVolume"}},
 			}},
 			{Over: 1, Conditions: []rule.Condition{
 				{Key: "traits", Of: 1, Field: "traits", Values: []string{"fork-bomb"}},

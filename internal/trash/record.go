@@ -93,7 +93,7 @@ func (i Item) CheckDestination(workspace string) error {
 
 func (i Item) writeRecord() error {
 	path := i.Path
-	if i.bin.top != "" && fspath.Within(path, i.bin.top) {
+	if fspath.Within(path, i.bin.top) {
 		path, _ = filepath.Rel(i.bin.top, path)
 	}
 	record := fmt.Sprintf("[Trash Info]\nPath=%s\nDeletionDate=%s\n", text.EncodePath(path), i.Time.Local().Format("2006-01-02T15:04:05")) +
