@@ -119,7 +119,7 @@ func (l link) line(fields []byte) []byte {
 	return buf
 }
 
-// linkTo reads the end of a file. Nearly always the first small read is enough.
+// linkTo reads the end of a file. It starts with a small read, and reads more for a long line.
 func linkTo(file *os.File, size int64) (link, error) {
 	for window := int64(1 << 10); ; window *= 8 {
 		tail := make([]byte, min(window, size))
